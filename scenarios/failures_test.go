@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/generated"
-	"github.com/tidemark/tidemark/internal/chaos"
+	"github.com/tidemark/tidemark/internal/kit/chaos"
 	"github.com/tidemark/tidemark/load"
 	"github.com/tidemark/tidemark/schema"
 )

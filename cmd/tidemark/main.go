@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/tidemark/tidemark/internal/cli"
+	"github.com/tidemark/tidemark/cmd/tidemark/internal/cli"
 )
 
 // version is set by a release build: -ldflags "-X main.version=v1.2.3".

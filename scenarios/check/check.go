@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/prove"
-	"github.com/tidemark/tidemark/internal/report"
+	"github.com/tidemark/tidemark/internal/kit/prove"
+	"github.com/tidemark/tidemark/internal/kit/report"
 	"github.com/tidemark/tidemark/internal/shell"
 	"github.com/tidemark/tidemark/load"
 	"github.com/tidemark/tidemark/schema"

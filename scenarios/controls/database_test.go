@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tidemark/tidemark/internal/grade"
+	"github.com/tidemark/tidemark/internal/kit/grade"
 	"github.com/tidemark/tidemark/internal/store"
 	"github.com/tidemark/tidemark/load/duckdb"
 	"github.com/tidemark/tidemark/load/postgres"

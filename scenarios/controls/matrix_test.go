@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/grade"
-	"github.com/tidemark/tidemark/internal/naive"
+	"github.com/tidemark/tidemark/internal/kit/grade"
+	"github.com/tidemark/tidemark/internal/kit/naive"
 	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/load"
 	"github.com/tidemark/tidemark/load/duckdb"

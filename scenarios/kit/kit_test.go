@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/tidemark/tidemark/generated/transactions"
-	"github.com/tidemark/tidemark/internal/prove"
-	"github.com/tidemark/tidemark/internal/report"
+	"github.com/tidemark/tidemark/internal/kit/prove"
+	"github.com/tidemark/tidemark/internal/kit/report"
 	"github.com/tidemark/tidemark/internal/store"
 	"github.com/tidemark/tidemark/load"
 	"github.com/tidemark/tidemark/load/duckdb"

@@ -1,0 +1,203 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tidemark/tidemark/internal/kit/grade"
+	"github.com/tidemark/tidemark/internal/kit/report"
+	"github.com/tidemark/tidemark/internal/suggest"
+	"github.com/tidemark/tidemark/schema"
+	"github.com/tidemark/tidemark/sim"
+)
+
+// gradeJob is a grade command with its flags.
+type gradeJob struct {
+	*app
+	database                    loaderFlags
+	options                     grade.Options
+	dir, table, command, report string
+	asJSON                      bool
+
+	month  *sim.Month
+	source *schema.Source
+}
+
+func (a *app) gradeCommand() *cobra.Command {
+	job := &gradeJob{app: a}
+	command := &cobra.Command{
+		Use:   "grade --sim DIR SOURCE [RESULT.csv]",
+		Short: "Judge any pipeline's table against a simulated month",
+		Long: `Compare a table with the truth of a simulated month, and explain what differs.
+It needs no manifest. The exit code is 0 only if the tables are equal.
+
+The table is RESULT.csv (as Spark, SQL Server, pandas or Excel export it; - is
+stdin), or is read from --db, or is made by --run.
+
+--run delivers the month day after day, and runs a shell command twice a day.
+The second run must change nothing. The command finds in its environment:
+
+  TIDEMARK_FROM       the landing folder
+  TIDEMARK_RESULT     where to write the whole table as CSV, unless --db is given
+  TIDEMARK_STATE      an empty folder that lasts for the month
+  TIDEMARK_SOURCE     the source's name
+  TIDEMARK_DAY        the day, from 1
+  TIDEMARK_RUN_START  the simulated time of the run, and TIDEMARK_RUN_END its end`,
+		Example: `  tidemark grade --sim month transactions result.csv
+  tidemark grade --sim month --day 10 --db duckdb:mine.duckdb transactions
+  tidemark grade --sim month --run "python load.py" --report report.html transactions`,
+		Args: func(command *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return arguments("SOURCE", "RESULT.csv")(command, args)
+			}
+			return arguments("SOURCE")(command, args)
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			if command.Flags().Changed("day") && job.options.Day < 1 {
+				return usagef("--day counts from 1")
+			}
+			return job.run(command.Context(), args[0], strings.Join(args[1:], ""))
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&job.dir, "sim", "", "the `DIR` that \"tidemark sim\" wrote")
+	flags.IntVar(&job.options.Day, "day", 0, "judge the table as it should be after day `N` (default the last)")
+	job.database.addDatabase(command)
+	flags.Lookup("db").Usage = "read the table from this database `URL` (default $" + envDB + ", if there is no RESULT.csv or --run)"
+	flags.StringVar(&job.table, "table", "", "with --db, the table's `NAME`, if it is not the source's")
+	flags.StringVar(&job.command, "run", "", "the shell `COMMAND` that makes one run of the pipeline")
+	flags.BoolVar(&job.asJSON, "json", false, "print the verdict as one line of JSON")
+	addReportFlag(command, &job.report)
+	_ = command.MarkFlagDirname("sim") // the flag exists
+	return command
+}
+
+// addReportFlag adds --report.
+func addReportFlag(command *cobra.Command, path *string) {
+	command.Flags().StringVar(path, "report", "", "also write a self-contained page to `FILE.html`")
+}
+
+func (j *gradeJob) run(ctx context.Context, source, result string) error {
+	if err := j.checkInputs(result); err != nil {
+		return err
+	}
+	if err := j.openMonth(source); err != nil {
+		return err
+	}
+	verdict, err := j.judge(ctx, result)
+	if err != nil {
+		return err
+	}
+	if j.asJSON {
+		j.out.json(verdict)
+	} else {
+		j.printVerdict(verdict)
+	}
+	if j.report != "" {
+		if err := report.WriteFile(j.report, report.Page{Title: "Grade", Month: j.month, Verdicts: []*grade.Verdict{verdict}}); err != nil {
+			return err
+		}
+	}
+	return exitIf(!verdict.Passed(), exitFailed)
+}
+
+func (j *gradeJob) checkInputs(result string) error {
+	if result == "" && j.command == "" && j.database.db == "" {
+		j.database.db = os.Getenv(envDB)
+	}
+	switch db := j.database.db; {
+	case j.dir == "":
+		return usagef(`name the month with --sim DIR; "tidemark sim --out DIR" writes one`)
+	case result == "" && j.command == "" && db == "":
+		return usagef("name the table to judge: RESULT.csv, --db URL or --run COMMAND")
+	case result != "" && (j.command != "" || db != ""):
+		return usagef("RESULT.csv goes with neither --db nor --run; a command writes to $TIDEMARK_RESULT")
+	case j.table != "" && db == "":
+		return usagef("--table needs --db")
+	}
+	return nil
+}
+
+func (j *gradeJob) openMonth(name string) (err error) {
+	if j.month, err = sim.Open(j.dir); err != nil {
+		return err
+	}
+	found := j.month.Source(name)
+	if found == nil {
+		return usagef("%s has no source %q; %s", j.dir, name, suggest.Fix(name, sourceNames(&schema.Manifest{Sources: j.month.Sources})))
+	}
+	source := *found
+	if inSchema, table, ok := strings.Cut(j.table, "."); ok {
+		source.Table = schema.Table{Schema: inSchema, Name: table}
+	} else if j.table != "" {
+		source.Table = schema.Table{Name: j.table}
+	}
+	j.source = &source
+	return nil
+}
+
+func (j *gradeJob) judge(ctx context.Context, result string) (*grade.Verdict, error) {
+	if j.command != "" {
+		return j.replay(ctx)
+	}
+	table, err := j.readTable(ctx, result)
+	if err != nil {
+		return nil, err
+	}
+	return grade.Judge(j.month, table, j.options)
+}
+
+func (j *gradeJob) readTable(ctx context.Context, result string) (*grade.Table, error) {
+	switch {
+	case j.database.db != "":
+		store, err := j.database.store()
+		if err != nil {
+			return nil, err
+		}
+		return grade.ReadDatabase(ctx, store, j.source, time.Duration(j.database.lockTimeout))
+	case result == "-":
+		return grade.ReadCSV(j.source, os.Stdin)
+	}
+	return grade.ReadFile(j.source, result)
+}
+
+// printVerdict prints a line for each kind of difference, then each cause with samples and its cure.
+func (a *app) printVerdict(v *grade.Verdict) {
+	const samplesShown = 3
+	outcome := green("equals")
+	if !v.Equal {
+		outcome = red("differs from")
+	}
+	a.out.printf("%s: %s the truth after day %d (%s)\n", bold(v.Source), outcome, v.Day, plural(v.Rows, "row"))
+	for _, line := range v.Summary() {
+		a.out.printf("  %s\n", line)
+	}
+	for _, note := range v.Notes {
+		a.out.printf("  %s %s\n", yellow("note:"), note)
+	}
+	for _, cause := range v.Causes() {
+		a.out.printf("\n")
+		var cure string
+		for _, f := range v.Findings {
+			if f.Cause != cause {
+				continue
+			}
+			cure = f.Cure
+			a.out.printf("%s\n", bold(fmt.Sprintf("%s %s: %s", plural(f.Rows, "row"), f.Kind.Adjective(), f.Text)))
+			var rows [][]any
+			for _, sample := range f.Samples[:min(len(f.Samples), samplesShown)] {
+				rows = append(rows, []any{sample.Key, sample.Place(), sample.Detail})
+			}
+			a.out.table("  ", rows)
+		}
+		a.out.printf("  %s %s\n", green("Cure:"), cure)
+	}
+	if len(v.Unsteady) > 0 {
+		a.out.printf("\n%s\n  %s %s\n", bold("A second run changed the table"), green("Cure:"), grade.RerunCure)
+	}
+}
