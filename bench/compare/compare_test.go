@@ -3,34 +3,46 @@
 package main
 
 import (
+	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
-	"github.com/tidemark/tidemark/cmd/tidemark/internal/cli"
 	"github.com/tidemark/tidemark/internal/testenv"
 )
 
-// The test binary plays tidemark and the hand-written loader, which spares linking them.
+// programDir holds the tidemark program while the tests run.
+var programDir string
+
+// The test binary also plays the hand-written loader, which spares linking it.
 func TestMain(m *testing.M) {
-	switch {
-	case filepath.Base(os.Args[0]) == "tidemark":
-		os.Exit(cli.Main("test"))
-	case slices.Contains(os.Args, nativeCommand):
+	if slices.Contains(os.Args, nativeCommand) {
 		main()
-	default:
-		m.Run()
+		return
 	}
+	var err error
+	if programDir, err = os.MkdirTemp("", "tidemark-bench-test-"); err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(programDir)
+	m.Run()
 }
 
+var buildTidemark = sync.OnceValues(func() ([]byte, error) {
+	return exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", programDir, "../../cmd/tidemark").CombinedOutput()
+})
+
+// tidemarkProgram returns the path of the program, which the first caller builds.
 func tidemarkProgram(t *testing.T) string {
-	self, err := os.Executable()
-	check(t, err)
-	link := filepath.Join(t.TempDir(), "tidemark")
-	check(t, os.Symlink(self, link))
-	return link
+	t.Helper()
+	if output, err := buildTidemark(); err != nil {
+		t.Fatalf("go build: %v\n%s", err, output)
+	}
+	return filepath.Join(programDir, "tidemark")
 }
 
 func check(t *testing.T, err error) {

@@ -1,4 +1,4 @@
-package lessons
+package practice_test
 
 import (
 	"os"
@@ -8,6 +8,9 @@ import (
 
 	"github.com/tidemark/tidemark/cmd/tidemark/internal/practice"
 )
+
+// repository is the path of the module's root.
+const repository = "../../../.."
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -47,7 +50,7 @@ func mentions(t *testing.T, text string, wanted ...string) {
 }
 
 func TestTheManualListsEveryLesson(t *testing.T) {
-	manual := read(t, "..", "..", "..", "..", "..", "docs", "lessons.md")
+	manual := read(t, repository, "docs", "lessons.md")
 	for _, l := range practice.Lessons() {
 		mentions(t, manual, "`"+l.Name+"` | "+l.Title+" | "+l.Habit, l.Skill)
 	}

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package lessons
+package practice_test
 
 import (
 	"fmt"

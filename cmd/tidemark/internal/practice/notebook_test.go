@@ -1,4 +1,4 @@
-package lessons
+package practice_test
 
 import (
 	"bytes"
@@ -68,8 +68,8 @@ func runNotebooks(t *testing.T, runs []notebookRun) {
 	input, err := json.Marshal(requests)
 	must(t, err)
 	var log bytes.Buffer
-	command := exec.Command(python, "run_notebooks.py", filepath.Join("..", "..", "..", "..", "..", "generated", "spark", "run_local.py"), t.TempDir())
-	command.Env = append(os.Environ(), "PYTHONUTF8=1", "TZ=America/Sao_Paulo")
+	command := exec.Command(python, "testdata/run_notebooks.py", filepath.Join(repository, "templates", "spark", "python", "run_local.py"), t.TempDir())
+	command.Env = append(os.Environ(), "PYTHONUTF8=1", "PYTHONDONTWRITEBYTECODE=1", "TZ=America/Sao_Paulo")
 	command.Stdin, command.Stderr = bytes.NewReader(input), &log
 	output, err := command.Output()
 	if err != nil {
