@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -69,7 +70,7 @@ func (l *layout) suggestAlias(column schema.Column) string {
 	case 0:
 		return ""
 	case 1:
-		return fmt.Sprintf("if it is now called %s, add aliases: [%[1]s] to %s", quote(unknown[0]), column.Name)
+		return fmt.Sprintf("if it is now called %s, add aliases: [%[1]s] to %s", words.Quote(unknown[0]), column.Name)
 	}
 	return fmt.Sprintf("if it is now called one of %s, add that to the aliases of %s", quoteAll(unknown), column.Name)
 }
@@ -79,7 +80,7 @@ func (l *layout) suggestAlias(column schema.Column) string {
 func (l *layout) drift(filled []int64) []Notice {
 	var notices, renamed []Notice
 	for i, e := range l.extras {
-		what := "new column " + quote(e.name) + " is not in the manifest"
+		what := "new column " + words.Quote(e.name) + " is not in the manifest"
 		if e.unnamed {
 			if filled == nil || filled[i] == 0 {
 				continue
@@ -93,7 +94,7 @@ func (l *layout) drift(filled []int64) []Notice {
 		case l.lacks(i):
 			notices = append(notices, Notice{"column_dropped", column.Name, l.droppedMessage(column)})
 		case position != absent && l.header[position] != column.Name:
-			renamed = append(renamed, Notice{"column_renamed", column.Name, fmt.Sprintf("column %s is read from the header %s", column.Name, quote(l.header[position]))})
+			renamed = append(renamed, Notice{"column_renamed", column.Name, fmt.Sprintf("column %s is read from the header %s", column.Name, words.Quote(l.header[position]))})
 		}
 	}
 	return slices.Concat(notices, renamed, l.moved())
@@ -102,7 +103,7 @@ func (l *layout) drift(filled []int64) []Notice {
 func (l *layout) droppedMessage(column schema.Column) string {
 	message := "column " + column.Name + " is missing, and is read as NULL"
 	if column.Default != nil {
-		message = "column " + column.Name + " is missing, and is read as its default " + quote(*column.Default)
+		message = "column " + column.Name + " is missing, and is read as its default " + words.Quote(*column.Default)
 	}
 	if column.FromFile != "" {
 		return message + "; " + noMatch(column)

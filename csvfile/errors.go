@@ -2,8 +2,9 @@ package csvfile
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
+
+	"github.com/tidemark/tidemark/internal/words"
 )
 
 // RowError is a rejected row. The rest of its file can be read.
@@ -52,21 +53,12 @@ func hold(line int64, format string, args ...any) error {
 	return &FileError{Line: line, Reason: fmt.Sprintf(format, args...)}
 }
 
-// quote shows a file's text in a message: short, and with no control characters.
-func quote(text string) string {
-	const most = 80
-	if len(text) > most {
-		return strconv.Quote(strings.ToValidUTF8(text[:most], "")) + "…"
-	}
-	return strconv.Quote(text)
-}
-
 // quoteAll shows the first few of many names.
 func quoteAll(names []string) string {
 	const most = 12
 	var shown []string
 	for _, name := range names[:min(most, len(names))] {
-		shown = append(shown, quote(name))
+		shown = append(shown, words.Quote(name))
 	}
 	if len(names) > most {
 		shown = append(shown, fmt.Sprintf("and %d more", len(names)-most))

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/tidemark/tidemark/internal/records"
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -87,12 +88,12 @@ func (n *names) match(header []string, line int64) ([]int, error) {
 			column := n.columns[columns[0]].Name
 			if len(columns) > 1 {
 				return nil, hold(line, "the header %s fits both %s and %s; add it, spelled exactly so, to the aliases of one",
-					quote(name), column, n.columns[columns[1]].Name)
+					words.Quote(name), column, n.columns[columns[1]].Name)
 			}
 			if other := positions[columns[0]]; other != absent {
 				return nil, hold(line, "the headers %s and %s (cells %d and %d) fit column %s equally well; "+
 					"rename one, or let only the right one match the column's name or aliases exactly",
-					quote(header[other]), quote(name), other+1, position+1, column)
+					words.Quote(header[other]), words.Quote(name), other+1, position+1, column)
 			}
 			positions[columns[0]], taken[position] = position, true
 		}

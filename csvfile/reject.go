@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidemark/tidemark/csvfile/cell"
 	"github.com/tidemark/tidemark/internal/records"
+	"github.com/tidemark/tidemark/internal/words"
 )
 
 // quoteFault returns the error that holds a file whose quotes leave it unclear
@@ -34,7 +35,7 @@ func quoteFix(p *records.Parser, dialect records.Dialect) string {
 }
 
 func quoteRecord(p *records.Parser) string {
-	return quote(string(p.Raw()[:min(len(p.Raw()), 128)]))
+	return words.Quote(string(p.Raw()[:min(len(p.Raw()), 128)]))
 }
 
 // rejectMalformed rejects the record, or holds the file, if its shape is wrong.

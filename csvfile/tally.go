@@ -3,7 +3,8 @@ package csvfile
 import (
 	"cmp"
 	"slices"
-	"strconv"
+
+	"github.com/tidemark/tidemark/internal/words"
 )
 
 // tally sums up the chunks of a file.
@@ -62,17 +63,10 @@ func (t *tally) verdict() error {
 		return nil
 	}
 	commonest := slices.MaxFunc(t.problems, func(a, b problemCount) int { return cmp.Compare(a.rows, b.rows) })
-	first, subject := commonest.first, countRows(commonest.rows)
+	first, subject := commonest.first, words.PluralUngrouped(commonest.rows, "row")
 	if first.Column != "" {
 		subject = first.Column + ": " + subject
 	}
 	return hold(0, "%d of %s rejected, which is more than max_rejected (%.6g%%) allows; %s %s, first at %s:%d: %s",
-		t.rejected, countRows(rows), 100*limit, subject, first.Problem, first.Path, first.Line, first.Reason)
-}
-
-func countRows(n int64) string {
-	if n == 1 {
-		return "1 row"
-	}
-	return strconv.FormatInt(n, 10) + " rows"
+		t.rejected, words.PluralUngrouped(rows, "row"), 100*limit, subject, first.Problem, first.Path, first.Line, first.Reason)
 }

@@ -1,20 +1,20 @@
 package gen
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"path/filepath"
 
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/schema"
 )
 
 // ErrRefused marks a request that cannot be followed as it stands. Nothing was written.
-var ErrRefused = errors.New("refused")
+var ErrRefused = refusal.Err
 
 func refuse(format string, args ...any) error {
-	return fmt.Errorf("%w: "+format, append([]any{ErrRefused}, args...)...)
+	return refusal.Errorf("refused: "+format, args...)
 }
 
 // Options says where the generated files will live.

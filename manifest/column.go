@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/internal/suggest"
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -57,7 +58,7 @@ func (r *sourceReader) columns() {
 		if other, taken := owners[strings.ToLower(column.Name)]; column.Name == "" {
 			r.incomplete = true
 		} else if taken {
-			r.fail(s.at("name"), "there is already a column "+quote(other), "rename or remove one: databases ignore the case of names")
+			r.fail(s.at("name"), "there is already a column "+words.Quote(other), "rename or remove one: databases ignore the case of names")
 		}
 		owners[strings.ToLower(column.Name)] = column.Name
 		r.source.Columns, r.values, opened = append(r.source.Columns, column), append(r.values, values), append(opened, s)
@@ -79,7 +80,7 @@ func (s *settings) aliases(column *schema.Column, owners map[string]string) {
 		case alias == "":
 			s.fail(item.position, "an alias is empty", "remove it")
 		case taken && owner != column.Name:
-			s.fail(item.position, "alias "+quote(alias)+" already stands for column "+quote(owner), "a header can fill only one column, so remove one of the two")
+			s.fail(item.position, "alias "+words.Quote(alias)+" already stands for column "+words.Quote(owner), "a header can fill only one column, so remove one of the two")
 		default:
 			owners[strings.ToLower(alias)] = column.Name
 			column.Aliases = append(column.Aliases, alias)
@@ -114,7 +115,7 @@ func (s *settings) columnName() string {
 		s.checkSQLName(s.at("name"), "column", name)
 	}
 	if strings.HasPrefix(strings.ToLower(name), "_tm_") {
-		s.fail(s.at("name"), "column "+quote(name)+" starts with _tm_, as Tidemark's own columns do", "rename it, and keep the header in aliases")
+		s.fail(s.at("name"), "column "+words.Quote(name)+" starts with _tm_, as Tidemark's own columns do", "rename it, and keep the header in aliases")
 	}
 	return name
 }
@@ -124,7 +125,7 @@ func (s *settings) columnType(column *schema.Column) bool {
 	i := slices.Index(typeNames, name)
 	if i < 0 {
 		if ok {
-			s.fail(s.at("type"), "unknown type "+quote(name), typeFix(name))
+			s.fail(s.at("type"), "unknown type "+words.Quote(name), typeFix(name))
 		}
 		return false
 	}

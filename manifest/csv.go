@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/ianaindex"
 
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -43,7 +44,7 @@ func (s *settings) delimiter() byte {
 	case text == "tab" || text == `\t`:
 		return '\t'
 	case len(text) > 1 || strings.ContainsAny(text, "\"\\\r\n\x00") || unicode.IsLetter(rune(text[0])) || unicode.IsDigit(rune(text[0])):
-		s.fail(s.at("delimiter"), "delimiter cannot be "+quote(text), `write tab, or one ASCII character in quotes, such as ";"`)
+		s.fail(s.at("delimiter"), "delimiter cannot be "+words.Quote(text), `write tab, or one ASCII character in quotes, such as ";"`)
 		return 0
 	}
 	return text[0]
@@ -72,7 +73,7 @@ func (s *settings) encoding() string {
 			return strings.ToLower(name)
 		}
 	}
-	s.fail(s.at("encoding"), "unknown encoding "+quote(text), "use an IANA name, such as utf-8, utf-16le, windows-1252, iso-8859-1 or shift_jis")
+	s.fail(s.at("encoding"), "unknown encoding "+words.Quote(text), "use an IANA name, such as utf-8, utf-16le, windows-1252, iso-8859-1 or shift_jis")
 	return ""
 }
 
@@ -83,7 +84,7 @@ func (s *settings) timezone() string {
 	}
 	// A local zone would make a table depend on the machine that loads it.
 	if _, err := time.LoadLocation(name); err != nil || strings.HasPrefix(strings.ToLower(name), "local") {
-		s.fail(s.at("timezone"), "unknown time zone "+quote(name), "use an IANA name, such as Europe/Lisbon, America/New_York or UTC")
+		s.fail(s.at("timezone"), "unknown time zone "+words.Quote(name), "use an IANA name, such as Europe/Lisbon, America/New_York or UTC")
 		return ""
 	}
 	return name

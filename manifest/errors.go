@@ -70,12 +70,3 @@ func (r *reader) err() error {
 	})
 	return r.errs
 }
-
-// quote makes a user's text safe and short enough for a message.
-func quote(text string) string {
-	const longest = 60
-	if runes := []rune(text); len(runes) > longest {
-		text = string(runes[:longest]) + "…"
-	}
-	return fmt.Sprintf("%q", text)
-}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/internal/suggest"
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -85,7 +86,7 @@ func (s *settings) goPackage() string {
 		return "generated"
 	}
 	if !token.IsIdentifier(name) || name == "_" || name == "main" || name == "init" {
-		s.fail(s.at("package"), quote(name)+" cannot name a Go package that others import", "use one lower-case word, such as generated")
+		s.fail(s.at("package"), words.Quote(name)+" cannot name a Go package that others import", "use one lower-case word, such as generated")
 	}
 	return name
 }
@@ -98,9 +99,9 @@ func (s *settings) targets() []schema.Target {
 	for _, item := range s.list("targets") {
 		switch target := schema.Target(item.text); {
 		case !slices.Contains(targets, item.text):
-			s.fail(item.position, "unknown target "+quote(item.text), suggest.Fix(item.text, targets))
+			s.fail(item.position, "unknown target "+words.Quote(item.text), suggest.Fix(item.text, targets))
 		case slices.Contains(chosen, target):
-			s.fail(item.position, "targets lists "+quote(item.text)+" twice", "remove one")
+			s.fail(item.position, "targets lists "+words.Quote(item.text)+" twice", "remove one")
 		default:
 			chosen = append(chosen, target)
 		}
@@ -121,7 +122,7 @@ func (r *reader) sources(n *node) []*schema.Source {
 		name := e.key.text
 		r.checkSourceName(e.key.position, name)
 		if other, taken := names[strings.ToLower(name)]; taken {
-			r.fail(e.key.position, fmt.Sprintf("sources %s and %s differ only in case", quote(other), quote(name)), "rename one")
+			r.fail(e.key.position, fmt.Sprintf("sources %s and %s differ only in case", words.Quote(other), words.Quote(name)), "rename one")
 			continue
 		}
 		names[strings.ToLower(name)] = name
@@ -133,7 +134,7 @@ func (r *reader) sources(n *node) []*schema.Source {
 		source := s.source(name)
 		table := strings.ToLower(source.Table.String())
 		if other, taken := tables[table]; taken {
-			r.fail(s.at("table"), fmt.Sprintf("sources %s and %s both fill table %s", quote(other), quote(name), quote(source.Table.String())),
+			r.fail(s.at("table"), fmt.Sprintf("sources %s and %s both fill table %s", words.Quote(other), words.Quote(name), words.Quote(source.Table.String())),
 				"give each its own table, or gather their files in one source")
 		}
 		tables[table] = name

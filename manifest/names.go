@@ -10,6 +10,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -30,7 +31,7 @@ func (r *reader) checkSourceName(at position, name string) {
 		r.fail(at, fmt.Sprintf("a source's name has at most %d characters and %d bytes", maxSourceName, 2*maxSourceName), "shorten it")
 	case name == "" || name != strings.Trim(name, ". ") || strings.HasPrefix(name, "-") || windowsDevice.MatchString(name) ||
 		strings.ContainsAny(name, `<>:"/\|?*`) || strings.ContainsFunc(name, unicode.IsControl):
-		r.fail(at, "source "+quote(name)+" cannot be a file's name on every system", "choose another, of letters, digits and _; table can still have this name")
+		r.fail(at, "source "+words.Quote(name)+" cannot be a file's name on every system", "choose another, of letters, digits and _; table can still have this name")
 	}
 }
 
@@ -39,11 +40,11 @@ func (r *reader) checkSQLName(at position, what, name string) {
 	case strings.TrimSpace(name) == "":
 		r.fail(at, what+" is empty", "give it a name")
 	case strings.TrimSpace(name) != name:
-		r.fail(at, what+" "+quote(name)+" starts or ends with a space", "remove it: headers are trimmed, and SQL Server ignores it")
+		r.fail(at, what+" "+words.Quote(name)+" starts or ends with a space", "remove it: headers are trimmed, and SQL Server ignores it")
 	case strings.ContainsRune(name, 0):
-		r.fail(at, what+" "+quote(name)+" has a NUL character", "remove it")
+		r.fail(at, what+" "+words.Quote(name)+" has a NUL character", "remove it")
 	case len(utf16.Encode([]rune(name))) > maxSQLName:
-		r.fail(at, fmt.Sprintf("%s %s is longer than %d characters", what, quote(name), maxSQLName), "shorten it")
+		r.fail(at, fmt.Sprintf("%s %s is longer than %d characters", what, words.Quote(name), maxSQLName), "shorten it")
 	}
 }
 
@@ -52,13 +53,13 @@ func (s *settings) table(source string) schema.Table {
 	if text, ok := s.text("table"); ok {
 		parts := strings.Split(text, ".")
 		if len(parts) > 2 || slices.Contains(parts, "") {
-			s.fail(s.at("table"), "table cannot be "+quote(text), "write table or schema.table; the database is named in --db")
+			s.fail(s.at("table"), "table cannot be "+words.Quote(text), "write table or schema.table; the database is named in --db")
 			return schema.Table{Name: text}
 		}
 		for _, part := range parts {
 			s.checkSQLName(s.at("table"), "table", part)
 			if strings.HasPrefix(part, "[") && strings.HasSuffix(part, "]") {
-				s.fail(s.at("table"), "table "+quote(text)+" has brackets", "remove them: Tidemark quotes names itself")
+				s.fail(s.at("table"), "table "+words.Quote(text)+" has brackets", "remove them: Tidemark quotes names itself")
 			}
 		}
 		if table.Name = parts[len(parts)-1]; len(parts) == 2 {
@@ -66,7 +67,7 @@ func (s *settings) table(source string) schema.Table {
 		}
 	}
 	if strings.HasPrefix(strings.ToLower(table.Name), "tidemark_") {
-		s.fail(s.at("table"), "table "+quote(table.Name)+" starts with tidemark_, as Tidemark's own tables do", "set table to another name")
+		s.fail(s.at("table"), "table "+words.Quote(table.Name)+" starts with tidemark_, as Tidemark's own tables do", "set table to another name")
 	}
 	return table
 }
@@ -80,11 +81,11 @@ func (s *settings) landingPath(name string) string {
 	parts := strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(`/\{,}`, c) })
 	switch {
 	case strings.HasPrefix(text, "/") || windowsDrive.MatchString(text) || strings.Contains(text, "://") || slices.Contains(parts, ".."):
-		s.fail(s.at(name), name+" "+quote(text)+" leaves the landing folder", "write a path under the folder, and name the folder in --from")
+		s.fail(s.at(name), name+" "+words.Quote(text)+" leaves the landing folder", "write a path under the folder, and name the folder in --from")
 	case backslashSeparator.MatchString(text):
-		s.fail(s.at(name), name+" "+quote(text)+" has a backslash", "separate folders with /, also on Windows")
+		s.fail(s.at(name), name+" "+words.Quote(text)+" has a backslash", "separate folders with /, also on Windows")
 	case strings.HasSuffix(text, "/") || path.Clean(text) == ".":
-		s.fail(s.at(name), name+" "+quote(text)+" names a folder", "add the name of a file")
+		s.fail(s.at(name), name+" "+words.Quote(text)+" names a folder", "add the name of a file")
 	}
 	return path.Clean(text)
 }

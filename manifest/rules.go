@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/csvfile/cell"
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -48,7 +49,7 @@ func (v *valueReader) read(what string, n *node) (string, bool) {
 		return value, true
 	}
 	problem := cmp.Or(problemOf(err), "that is NULL")
-	v.fail(n.position, fmt.Sprintf("%s cannot be %s: %s", what, quote(n.text), problem), "write a value of type "+v.typ.String()+", such as "+valueExamples[v.typ])
+	v.fail(n.position, fmt.Sprintf("%s cannot be %s: %s", what, words.Quote(n.text), problem), "write a value of type "+v.typ.String()+", such as "+valueExamples[v.typ])
 	return "", false
 }
 
@@ -106,7 +107,7 @@ func (s *settings) defaultValue(column schema.Column, values *valueReader) *stri
 
 func (s *settings) obeys(what string, n *node, problem string) {
 	if problem != "" {
-		s.fail(n.position, what+" "+quote(n.text)+" breaks a rule: "+problem, "change the value or the rule")
+		s.fail(n.position, what+" "+words.Quote(n.text)+" breaks a rule: "+problem, "change the value or the rule")
 	}
 }
 

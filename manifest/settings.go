@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/period"
 	"github.com/tidemark/tidemark/internal/suggest"
+	"github.com/tidemark/tidemark/internal/words"
 )
 
 // section is a place in a manifest, with the settings that it takes.
@@ -84,9 +85,9 @@ func (s *settings) unknown(e entry) {
 		fix = "it is a setting of " + sections[i].name
 	} else if setting, value, ok := strings.Cut(name, ":"); ok && slices.Contains(s.section.settings, setting) {
 		s.excused[setting] = true
-		fix = "put a space after the colon: " + quote(setting+": "+value)
+		fix = "put a space after the colon: " + words.Quote(setting+": "+value)
 	}
-	s.fail(e.key.position, fmt.Sprintf("unknown setting %s in %s", quote(name), s.section.name), fix)
+	s.fail(e.key.position, fmt.Sprintf("unknown setting %s in %s", words.Quote(name), s.section.name), fix)
 }
 
 func (s *settings) has(name string) bool { return s.nodes[name] != nil }
@@ -157,7 +158,7 @@ func (s *settings) choice(name string, choices ...string) int {
 	text, ok := s.text(name)
 	i := slices.Index(choices, text)
 	if ok && i < 0 {
-		s.fail(s.at(name), name+" cannot be "+quote(text), suggest.Fix(text, choices))
+		s.fail(s.at(name), name+" cannot be "+words.Quote(text), suggest.Fix(text, choices))
 	}
 	return i
 }
@@ -169,7 +170,7 @@ func (s *settings) flag(name string, unset bool) bool {
 	}
 	value := strings.EqualFold(text, "true")
 	if !value && !strings.EqualFold(text, "false") {
-		s.fail(s.at(name), name+" cannot be "+quote(text), "write true or false")
+		s.fail(s.at(name), name+" cannot be "+words.Quote(text), "write true or false")
 		return unset
 	}
 	return value
@@ -182,7 +183,7 @@ func (s *settings) number(name string, least, most int) (int, bool) {
 	}
 	n, err := strconv.Atoi(text)
 	if err != nil || n < least || n > most {
-		s.fail(s.at(name), name+" cannot be "+quote(text), fmt.Sprintf("write a whole number from %d to %d", least, most))
+		s.fail(s.at(name), name+" cannot be "+words.Quote(text), fmt.Sprintf("write a whole number from %d to %d", least, most))
 		return 0, false
 	}
 	return n, true
@@ -195,7 +196,7 @@ func (s *settings) duration(name string) time.Duration {
 	}
 	d, ok := period.Parse(text)
 	if !ok {
-		s.fail(s.at(name), name+" cannot be "+quote(text), "write a whole number and a unit (s, m, h or d), such as 7d")
+		s.fail(s.at(name), name+" cannot be "+words.Quote(text), "write a whole number and a unit (s, m, h or d), such as 7d")
 	}
 	return d
 }

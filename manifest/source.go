@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/tidemark/tidemark/internal/suggest"
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -58,7 +59,7 @@ func (s *settings) glob() string {
 	before := len(s.errs)
 	glob := s.landingPath("files")
 	if len(s.errs) == before && !doublestar.ValidatePattern(glob) {
-		s.fail(s.at("files"), "files "+quote(glob)+" is not a valid glob", `close each [ and {, or write \[ for a real bracket`)
+		s.fail(s.at("files"), "files "+words.Quote(glob)+" is not a valid glob", `close each [ and {, or write \[ for a real bracket`)
 	}
 	return glob
 }
@@ -77,7 +78,7 @@ func (s *settings) share(name string) *float64 {
 			return &share
 		}
 	}
-	s.fail(s.at(name), name+" cannot be "+quote(text), "write a percentage from 0% to 100%, with its sign")
+	s.fail(s.at(name), name+" cannot be "+words.Quote(text), "write a percentage from 0% to 100%, with its sign")
 	return nil
 }
 
@@ -96,7 +97,7 @@ func (r *sourceReader) find(setting string, n *node) int {
 		if first, _, ok := strings.Cut(n.text, ","); ok && slices.Contains(names, first) {
 			fix = "put a list in brackets"
 		}
-		r.fail(n.position, setting+" names "+quote(n.text)+", which is not a column", fix)
+		r.fail(n.position, setting+" names "+words.Quote(n.text)+", which is not a column", fix)
 	}
 	return i
 }
@@ -108,7 +109,7 @@ func (r *sourceReader) identifying(setting string, items []*node) []string {
 		switch {
 		case i < 0:
 		case slices.Contains(names, item.text):
-			r.fail(item.position, setting+" lists "+quote(item.text)+" twice", "remove one")
+			r.fail(item.position, setting+" lists "+words.Quote(item.text)+" twice", "remove one")
 		case slices.Contains(r.source.Key, item.text):
 			// All rows of a key tie on it, so sequence_by is the same without it.
 		default:
@@ -136,7 +137,7 @@ func (r *sourceReader) deleteWhen() {
 	for _, item := range items {
 		value, ok := r.values[i].read("delete_when value", item)
 		if ok && len(column.Enum) > 0 && !slices.Contains(column.Enum, value) {
-			r.fail(item.position, "delete_when value "+quote(item.text)+" is not in the enum of "+quote(column.Name), "add it there, or "+suggest.Fix(value, column.Enum))
+			r.fail(item.position, "delete_when value "+words.Quote(item.text)+" is not in the enum of "+words.Quote(column.Name), "add it there, or "+suggest.Fix(value, column.Enum))
 		}
 		r.source.DeleteWhen.Values = append(r.source.DeleteWhen.Values, value)
 	}

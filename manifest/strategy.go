@@ -5,6 +5,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -44,7 +45,7 @@ func (r *sourceReader) watermark(s *settings) {
 		if !byFileTime {
 			r.fail(s.at("file"), "a watermark file holds the time of the newest file", `add "strategy: file_time", or remove file`)
 		} else if doublestar.MatchUnvalidated(r.source.Files, mark.File) {
-			r.fail(s.at("file"), "files also matches "+quote(mark.File)+", which would be loaded as data", "narrow files, as in *.csv")
+			r.fail(s.at("file"), "files also matches "+words.Quote(mark.File)+", which would be loaded as data", "narrow files, as in *.csv")
 		}
 	}
 	i := r.find("watermark", s.scalar("column"))
@@ -62,7 +63,7 @@ func (r *sourceReader) watermark(s *settings) {
 	case column.Type == schema.Int || column.Type == schema.Date || column.Type == schema.Timestamp:
 		mark.Lookback = s.duration("lookback")
 	default:
-		r.fail(s.at("column"), "a watermark cannot follow "+quote(column.Name)+", which has type "+column.Type.String(), "use a timestamp, date or int column")
+		r.fail(s.at("column"), "a watermark cannot follow "+words.Quote(column.Name)+", which has type "+column.Type.String(), "use a timestamp, date or int column")
 	}
 }
 
@@ -70,7 +71,7 @@ func (s *settings) lookbackIDs() int64 {
 	text, ok := s.text("lookback")
 	n, err := strconv.ParseInt(text, 10, 64)
 	if ok && (err != nil || n < 0) {
-		s.fail(s.at("lookback"), "lookback cannot be "+quote(text)+" for an int column", "write a plain number, such as 1000")
+		s.fail(s.at("lookback"), "lookback cannot be "+words.Quote(text)+" for an int column", "write a plain number, such as 1000")
 	}
 	return n
 }

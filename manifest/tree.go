@@ -9,6 +9,7 @@ import (
 	"github.com/goccy/go-yaml/token"
 
 	"github.com/tidemark/tidemark/internal/suggest"
+	"github.com/tidemark/tidemark/internal/words"
 )
 
 type position struct{ line, column int }
@@ -79,10 +80,10 @@ func (r *resolver) resolve(source ast.Node) *node {
 		if len(r.anchors) > 0 && len(r.anchors) < maxEntries && !r.full() {
 			fix += "; " + suggest.Fix(name, slices.Sorted(maps.Keys(r.anchors)))
 		}
-		r.stop(n.position, "no anchor is called "+quote(name), fix)
+		r.stop(n.position, "no anchor is called "+words.Quote(name), fix)
 	case *ast.TagNode:
 		if source.Start.Value != "!!str" {
-			r.stop(n.position, quote(source.Start.Value)+" is a YAML tag", "remove it, or put quotes around text that starts with !")
+			r.stop(n.position, words.Quote(source.Start.Value)+" is a YAML tag", "remove it, or put quotes around text that starts with !")
 		}
 		return r.resolve(source.Value)
 	case *ast.MappingKeyNode:
@@ -142,7 +143,7 @@ func (r *resolver) resolveMapping(n *node, pairs []*ast.MappingValueNode) {
 		case pair.Key.IsMergeKey():
 			shared = append(shared, value)
 		case first != nil:
-			r.fail(key.position, fmt.Sprintf("%s is already set on line %d", quote(key.text), first.line), "keep one of the two")
+			r.fail(key.position, fmt.Sprintf("%s is already set on line %d", words.Quote(key.text), first.line), "keep one of the two")
 		default:
 			seen[key.text] = key
 			n.entries = append(n.entries, entry{key, value})

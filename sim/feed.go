@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim/internal/dice"
 	"github.com/tidemark/tidemark/sim/internal/naming"
@@ -88,7 +89,7 @@ func newFeed(source *schema.Source, options Options, faults selection) (*feed, e
 	}
 	for _, step := range []func() error{f.makeColumns, f.nameFiles, f.layOutDays, f.fillColumns} {
 		if err := step(); err != nil {
-			return nil, refusef("cannot simulate source %s: %w", source.Name, err)
+			return nil, refusal.Errorf("cannot simulate source %s: %w", source.Name, err)
 		}
 	}
 	return f, nil

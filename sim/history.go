@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -110,7 +111,7 @@ var eventHeader = []string{"_delivery", "_line", "_fault", "_skipped"}
 func (m *Month) readHistories(name string, yield func(History) bool) error {
 	index := slices.IndexFunc(m.Sources, func(s *schema.Source) bool { return s.Name == name })
 	if index < 0 {
-		return refusef("%s has no source %q", m.Dir, name)
+		return refusal.Errorf("%s has no source %q", m.Dir, name)
 	}
 	source := m.Sources[index]
 	file, err := os.Open(filepath.Join(m.Dir, eventsDir, name+".csv"))

@@ -3,6 +3,8 @@ package sim
 import (
 	"slices"
 	"strings"
+
+	"github.com/tidemark/tidemark/internal/refusal"
 )
 
 // Kind is a kind of fault, spelled as in faults.jsonl.
@@ -81,7 +83,7 @@ func selectFaults(list []string) (selection, error) {
 			}
 		}
 		if !known {
-			return chosen, refusef("unknown fault %q; use all, none, or any of these groups and kinds:%s", word, faultMenu())
+			return chosen, refusal.Errorf("unknown fault %q; use all, none, or any of these groups and kinds:%s", word, faultMenu())
 		}
 	}
 	return chosen, nil

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -74,7 +75,7 @@ func Open(dir string) (*Month, error) {
 		return nil, err
 	}
 	if !rec.Complete {
-		return nil, refusef("the simulation in %s did not finish; run \"tidemark sim\" again", dir)
+		return nil, refusal.Errorf("the simulation in %s did not finish; run \"tidemark sim\" again", dir)
 	}
 	faults, err := readFaults(filepath.Join(dir, faultsFile))
 	if err != nil {
@@ -91,7 +92,7 @@ func readRecord(dir string) (*record, error) {
 	path := filepath.Join(dir, recordFile)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, refusef("%s has no %s, so it is not a folder that \"tidemark sim\" wrote", dir, recordFile)
+		return nil, refusal.Errorf("%s has no %s, so it is not a folder that \"tidemark sim\" wrote", dir, recordFile)
 	}
 	if err != nil {
 		return nil, err
@@ -100,16 +101,16 @@ func readRecord(dir string) (*record, error) {
 	err = json.Unmarshal(data, &rec)
 	switch {
 	case rec.Format > formatVersion:
-		return nil, refusef("%s has format %d, and this Tidemark reads up to %d; upgrade Tidemark", path, rec.Format, formatVersion)
+		return nil, refusal.Errorf("%s has format %d, and this Tidemark reads up to %d; upgrade Tidemark", path, rec.Format, formatVersion)
 	case err != nil:
-		return nil, refusef("%s is not the record of a simulation: %w", path, err)
+		return nil, refusal.Errorf("%s is not the record of a simulation: %w", path, err)
 	case rec.Format < 1 || len(rec.Sources) != len(rec.Deliveries):
-		return nil, refusef("%s is not the record of a simulation", path)
+		return nil, refusal.Errorf("%s is not the record of a simulation", path)
 	}
 	for _, deliveries := range rec.Deliveries {
 		for _, delivery := range deliveries {
 			if !filepath.IsLocal(filepath.FromSlash(delivery.Path)) {
-				return nil, refusef("%s lists %q, which is outside the landing folder", path, delivery.Path)
+				return nil, refusal.Errorf("%s lists %q, which is outside the landing folder", path, delivery.Path)
 			}
 		}
 	}
@@ -208,7 +209,7 @@ func (m *Month) DeliverFile(d Delivery, landing string) error {
 
 func (m *Month) checkDay(day int) error {
 	if day < 1 || day > m.Options.Days {
-		return refusef("there is no day %d: %s has days 1 to %d", day, m.Dir, m.Options.Days)
+		return refusal.Errorf("there is no day %d: %s has days 1 to %d", day, m.Dir, m.Options.Days)
 	}
 	return nil
 }

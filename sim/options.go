@@ -2,9 +2,9 @@ package sim
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"time"
+
+	"github.com/tidemark/tidemark/internal/refusal"
 )
 
 const (
@@ -14,17 +14,7 @@ const (
 
 // ErrRefused marks the errors that the user must mend: bad options, a folder
 // that belongs to something else, or a manifest that cannot be simulated.
-var ErrRefused = errors.New("refused")
-
-type refusal struct{ error }
-
-func (refusal) Is(target error) bool { return target == ErrRefused }
-
-func (r refusal) Unwrap() error { return r.error }
-
-func refusef(format string, args ...any) error {
-	return refusal{fmt.Errorf(format, args...)}
-}
+var ErrRefused = refusal.Err
 
 // Options shape a month. Every zero value means the default.
 type Options struct {
@@ -57,11 +47,11 @@ func (o Options) withDefaults() (Options, error) {
 	}
 	switch {
 	case year < 1981 || year > 2080:
-		return o, refusef("the start is in %d; choose a date from 1981 to 2080, which every file system can stamp on a file", year)
+		return o, refusal.Errorf("the start is in %d; choose a date from 1981 to 2080, which every file system can stamp on a file", year)
 	case o.Days < 1 || o.Days > maxDays:
-		return o, refusef("cannot simulate %d days; choose from 1 to %d", o.Days, maxDays)
+		return o, refusal.Errorf("cannot simulate %d days; choose from 1 to %d", o.Days, maxDays)
 	case o.MinRows < 1 || o.MinRows > o.MaxRows || o.MaxRows > maxFileRows:
-		return o, refusef("cannot simulate %d-%d rows a file; give the smaller number first, and both from 1 to %d",
+		return o, refusal.Errorf("cannot simulate %d-%d rows a file; give the smaller number first, and both from 1 to %d",
 			o.MinRows, o.MaxRows, maxFileRows)
 	}
 	return o, nil

@@ -17,6 +17,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -93,7 +94,7 @@ func (p plan) checkAlone(manifest *schema.Manifest) error {
 	for _, other := range manifest.Sources {
 		for _, file := range p.files {
 			if other != p.source && doublestar.MatchUnvalidated(other.Files, file.Path) {
-				return refusef("cannot simulate source %s: source %s would load its file %s too; give each files of its own",
+				return refusal.Errorf("cannot simulate source %s: source %s would load its file %s too; give each files of its own",
 					p.source.Name, other.Name, file.Path)
 			}
 		}
@@ -121,7 +122,7 @@ func clearFolder(dir string) error {
 		return nil
 	}
 	if err != nil {
-		return refusef("cannot use %s as a folder: %w", dir, err)
+		return refusal.Errorf("cannot use %s as a folder: %w", dir, err)
 	}
 	rec, err := readRecord(dir)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"strings"
 
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -23,7 +24,7 @@ func ParseDecimal(text string) (Decimal, error) {
 	plain := notation{kind: schema.Decimal, precision: maxPrecision, scale: len(fraction), decimalMark: '.'}
 	digits, fault := plain.parseDecimal([]byte(text))
 	if fault != none || plain.scale > maxPrecision || strings.Trim(text, "+-.0123456789") != "" {
-		return Decimal{}, fmt.Errorf("%s is not a decimal of up to 38 digits, such as -12.50", quote(text))
+		return Decimal{}, fmt.Errorf("%s is not a decimal of up to 38 digits, such as -12.50", words.Quote(text))
 	}
 	return Decimal{digits, uint8(plain.scale)}, nil
 }

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -27,7 +27,7 @@ func (e *Error) Error() string { return e.Column + ": " + e.Reason() }
 // Reason gives the value, the problem and the fix. It is one line of valid
 // UTF-8, in which a long value is cut short.
 func (e *Error) Reason() string {
-	reason := quote(e.Value) + " is " + e.Problem
+	reason := words.Quote(e.Value) + " is " + e.Problem
 	if e.Value == "" {
 		reason = "the cell is " + e.Problem
 	}
@@ -35,18 +35,6 @@ func (e *Error) Reason() string {
 		reason += "; " + e.Fix
 	}
 	return reason
-}
-
-func quote(value string) string {
-	const shown = 80
-	if len(value) <= shown {
-		return strconv.Quote(value)
-	}
-	end := shown
-	for end > shown-utf8.UTFMax && !utf8.RuneStart(value[end]) {
-		end--
-	}
-	return strconv.Quote(value[:end]) + "…"
 }
 
 // fault is what is wrong with a cell. Unlike an error, it costs nothing to make.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"unicode/utf8"
 
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -120,7 +121,7 @@ func parseSetting(column *schema.Column, setting, text string) (*Vector, error) 
 	value := newVector(column)
 	if fault := plainNotation(column).parse([]byte(text), &value); fault != none {
 		problem, _ := fault.describe(column)
-		return nil, fmt.Errorf("%s %s is %s", setting, quote(text), problem)
+		return nil, fmt.Errorf("%s %s is %s", setting, words.Quote(text), problem)
 	}
 	return &value, nil
 }

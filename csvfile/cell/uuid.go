@@ -4,6 +4,8 @@ import (
 	"database/sql/driver"
 	"encoding/hex"
 	"fmt"
+
+	"github.com/tidemark/tidemark/internal/words"
 )
 
 // UUID is a UUID's bytes, in the order in which it is written. It converts to
@@ -20,7 +22,7 @@ func (id UUID) MarshalText() ([]byte, error) { return id.appendText(nil), nil }
 func (id *UUID) UnmarshalText(text []byte) error {
 	parsed, fault := parseUUID(text)
 	if fault != none {
-		return fmt.Errorf("%s is not a UUID", quote(string(text)))
+		return fmt.Errorf("%s is not a UUID", words.Quote(string(text)))
 	}
 	*id = parsed
 	return nil

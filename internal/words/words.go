@@ -1,4 +1,4 @@
-// Package words spells figures for people.
+// Package words formats counts, sizes and quoted text for messages.
 package words
 
 import (
@@ -16,11 +16,18 @@ func Count[N int | int64](n N) string {
 }
 
 // Plural counts a regular noun: 1 file, 2 files.
-func Plural[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
+func Plural[N int | int64](n N, noun string) string { return Count(n) + " " + inflect(n, noun) }
+
+// PluralUngrouped is [Plural] with no commas in the number: 2000 rows.
+func PluralUngrouped[N int | int64](n N, noun string) string {
+	return fmt.Sprintf("%d %s", n, inflect(n, noun))
+}
+
+func inflect[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return noun
 	}
-	return Count(n) + " " + noun
+	return noun + "s"
 }
 
 // Bytes spells a size: 512 B, 1.5 MB.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
 	"github.com/tidemark/tidemark/schema"
@@ -29,7 +30,7 @@ func ReadDatabase(ctx context.Context, database store.Connector, source *schema.
 	}
 	existing := catalog[tables.Target]
 	if existing == nil {
-		return nil, refusef("the database has no table %s", source.Table)
+		return nil, refusal.Errorf("the database has no table %s", source.Table)
 	}
 	var names []string
 	for _, column := range existing.Columns {

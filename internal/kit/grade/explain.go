@@ -3,7 +3,6 @@ package grade
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tidemark/tidemark/sim"
 )
@@ -27,7 +26,7 @@ func (e *evidence) explain(s suspect, report func(Kind, Cause, Sample)) {
 		tell(Extra, cause, event, "")
 	case !e.sameRow(s.rows[0], want):
 		cause, event := e.whyWrong(s.History, s.rows[0])
-		tell(Changed, cause, event, e.changedCells(s.rows[0], want))
+		tell(Changed, cause, event, e.changedCells(s.rows[0], want, e.sameCell))
 	}
 	for _, row := range s.rows[1:] {
 		cause, event := e.whyDoubled(s, row)
@@ -191,14 +190,4 @@ func (e *evidence) whyStranger(key []string) (Cause, Sample) {
 	}
 	sample.Detail = "no file has this key"
 	return Unknown, sample
-}
-
-func (e *evidence) changedCells(have, want sim.Row) string {
-	var parts []string
-	for i, column := range e.source.Columns {
-		if !e.sameCell(have[i], want[i]) {
-			parts = append(parts, column.Name+" is "+quote(have[i])+", not "+quote(want[i]))
-		}
-	}
-	return strings.Join(parts, "; ")
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/internal/records"
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -54,7 +55,7 @@ func ReadFile(source *schema.Source, path string) (*Table, error) {
 func partsOf(path string) ([]string, error) {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, refusef("there is no file at %s", path)
+		return nil, refusal.Errorf("there is no file at %s", path)
 	} else if err != nil || !info.IsDir() {
 		return []string{path}, err
 	}
@@ -66,7 +67,7 @@ func partsOf(path string) ([]string, error) {
 		}
 	}
 	if err == nil && len(parts) == 0 {
-		err = refusef("%s is a folder with no part-* files; name a CSV file, or a folder that Spark wrote", path)
+		err = refusal.Errorf("%s is a folder with no part-* files; name a CSV file, or a folder that Spark wrote", path)
 	}
 	return parts, err
 }
@@ -100,7 +101,7 @@ func (t *Table) readExport(name string, r io.Reader) ([]record, error) {
 		case i < at && len(row.cells) < width, strings.Join(row.cells, "") == "": // a title, or Excel's empty row
 		case i == at+1 && ruler.MatchString(strings.Join(row.cells, " ")):
 		case len(row.cells) != width:
-			t.reject(row, fmt.Sprintf("%d cells for %d columns, starting with %s", len(row.cells), width, quote(row.cells[0])))
+			t.reject(row, fmt.Sprintf("%d cells for %d columns, starting with %s", len(row.cells), width, cellText(row.cells[0])))
 		default:
 			row.cells = pick(row.cells, h.positions)
 			kept = append(kept, row)
@@ -131,7 +132,7 @@ func decode(r io.Reader) (string, error) {
 
 func refuseContent(err error) error {
 	if errors.As(err, new(*records.Error)) {
-		return refusal{err}
+		return refusal.Errorf("%w", err)
 	}
 	return err
 }
@@ -173,7 +174,7 @@ func (t *Table) findLayout(rows []record) (at int, h heading, err error) {
 		return at, h, h.check(t.source)
 	}
 	if !slices.ContainsFunc(rows, func(row record) bool { return len(row.cells) == len(t.source.Columns) }) {
-		return at, h, refusef("it has no header that names the columns of %s, and no row with one cell for each; export %s",
+		return at, h, refusal.Errorf("it has no header that names the columns of %s, and no row with one cell for each; export %s",
 			t.source.Name, columnList(t.source))
 	}
 	for i := range t.source.Columns {

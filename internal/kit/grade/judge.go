@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/sim"
 )
@@ -22,7 +23,7 @@ type Options struct {
 
 func (o Options) lastDay(month *sim.Month) (int, error) {
 	if o.Day < 0 || o.Day > month.Options.Days {
-		return 0, refusef("there is no day %d: %s has days 1 to %d", o.Day, month.Dir, month.Options.Days)
+		return 0, refusal.Errorf("there is no day %d: %s has days 1 to %d", o.Day, month.Dir, month.Options.Days)
 	}
 	return cmp.Or(o.Day, month.Options.Days), nil
 }

@@ -3,7 +3,6 @@ package grade
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/tidemark/tidemark/sim"
 )
@@ -33,8 +32,8 @@ func Replay(ctx context.Context, month *sim.Month, landing string, pipeline Pipe
 				return nil, fmt.Errorf("day %d, run %d: %w", day, run+1, err)
 			}
 		}
-		if keys := changedKeys(tables[0], tables[1]); len(keys) > 0 {
-			unsteady = append(unsteady, Rerun{Day: day, Keys: len(keys), Sample: slices.Min(keys)})
+		if keys := differingKeys(tables[0].rows, tables[1].rows); len(keys) > 0 {
+			unsteady = append(unsteady, Rerun{Day: day, Keys: len(keys), Sample: tables[0].keyText(splitKey(keys[0]))})
 		}
 	}
 	verdict, err := Judge(month, tables[1], options)
@@ -43,27 +42,4 @@ func Replay(ctx context.Context, month *sim.Month, landing string, pipeline Pipe
 	}
 	verdict.Unsteady = unsteady
 	return verdict, nil
-}
-
-// changedKeys spells the keys whose rows differ, in whatever order they are.
-func changedKeys(before, after *Table) []string {
-	var keys []string
-	for id, rows := range before.rows {
-		if !slices.EqualFunc(sorted(rows), sorted(after.rows[id]), slices.Equal) {
-			keys = append(keys, before.keyText(before.keyOf(rows[0])))
-		}
-	}
-	for id, rows := range after.rows {
-		if before.rows[id] == nil {
-			keys = append(keys, after.keyText(after.keyOf(rows[0])))
-		}
-	}
-	return keys
-}
-
-func sorted(rows []sim.Row) []sim.Row {
-	if len(rows) < 2 {
-		return rows
-	}
-	return slices.SortedFunc(slices.Values(rows), slices.Compare)
 }

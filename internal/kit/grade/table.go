@@ -3,10 +3,11 @@ package grade
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidemark/tidemark/internal/records"
+	"github.com/tidemark/tidemark/internal/refusal"
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim"
 )
@@ -63,7 +64,7 @@ func (t *Table) add(r record, n notation) {
 		column := &t.source.Columns[i]
 		value, ok := n.canonical(column, text)
 		if !ok && slices.Contains(t.key, i) {
-			t.reject(r, fmt.Sprintf("%s is %s, which is no %s", column.Name, quote(text), column.Type))
+			t.reject(r, fmt.Sprintf("%s is %s, which is no %s", column.Name, cellText(text), column.Type))
 			return
 		}
 		row[i] = value
@@ -131,10 +132,12 @@ func (t *Table) keyOf(row sim.Row) []string { return pick(row, t.key) }
 
 func joinKey(key []string) string { return strings.Join(key, "\x00") }
 
+func splitKey(id string) []string { return strings.Split(id, "\x00") }
+
 func (t *Table) keyText(key []string) string {
-	parts := make([]string, len(key))
-	for i, value := range key {
-		parts[i] = t.source.Key[i] + "=" + quote(value)
+	parts := make([]string, len(t.source.Key))
+	for i, name := range t.source.Key {
+		parts[i] = name + "=" + cellText(key[i])
 	}
 	return strings.Join(parts, " ")
 }
@@ -145,19 +148,12 @@ func (t *Table) sameCell(have, want string) bool {
 
 func (t *Table) sameRow(have, want sim.Row) bool { return slices.EqualFunc(have, want, t.sameCell) }
 
-// quote shortens a value, and quotes it where it could be misread.
-func quote(value string) string {
-	const longest = 60
-	if runes := []rune(value); len(runes) > longest {
-		value = string(runes[:longest]) + "…"
-	}
-	switch {
-	case value == "":
+// cellText shows a canonical value, of which the empty one is NULL, in a message.
+func cellText(value string) string {
+	if value == "" {
 		return "NULL"
-	case value == "NULL" || strings.ContainsAny(value, " \t\r\n\"=,;"):
-		return strconv.Quote(value)
 	}
-	return value
+	return words.QuoteIfNeeded(value)
 }
 
 func pick(cells []string, positions []int) []string {
@@ -219,9 +215,9 @@ func (h heading) found() int { return len(h.positions) - len(h.lacking) }
 func (h heading) check(source *schema.Source) error {
 	switch {
 	case len(h.lacking) > 0:
-		return refusef("it has no column %s; the table of %s needs %s", strings.Join(h.lacking, " and no "), source.Name, columnList(source))
+		return refusal.Errorf("it has no column %s; the table of %s needs %s", strings.Join(h.lacking, " and no "), source.Name, columnList(source))
 	case len(h.repeated) > 0:
-		return refusef("it has the column %s twice; keep one", h.repeated[0])
+		return refusal.Errorf("it has the column %s twice; keep one", h.repeated[0])
 	}
 	return nil
 }
@@ -233,10 +229,3 @@ func columnList(source *schema.Source) string {
 	}
 	return strings.Join(names, ", ")
 }
-
-// refusal is an error that the user must mend before anything can be judged.
-type refusal struct{ error }
-
-func (refusal) Is(target error) bool { return target == sim.ErrRefused }
-
-func refusef(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }

@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -211,8 +214,12 @@ func (p *player) judge(source *schema.Source) error {
 		return nil
 	}
 	p.tables = append(p.tables, got)
-	if keys, text := differences(source, got.Rows(), want); len(keys) > 0 {
-		p.fail(symptom{comparing, source.Name}, keys, "%s", text)
+	var keys, lines []string
+	for _, d := range got.Diff(slices.Collect(maps.Values(want))) {
+		keys, lines = append(keys, joinKey(d.Key)), append(lines, source.Name+": "+d.Text)
+	}
+	if len(keys) > 0 {
+		p.fail(symptom{comparing, source.Name}, keys, "%s", strings.Join(firstFew(lines), "\n"))
 	}
 	return nil
 }

@@ -170,7 +170,7 @@ func TestAStrategyMustLoseExactlyTheLoggedKeys(t *testing.T) {
 }
 
 func awkwardSources(t *testing.T) []*schema.Source {
-	m, err := manifest.Load(filepath.Join("..", "..", "sim", "testdata", "awkward.yaml"))
+	m, err := manifest.Load(filepath.Join("..", "..", "..", "sim", "testdata", "awkward.yaml"))
 	if err != nil {
 		t.Fatal(err)
 	}

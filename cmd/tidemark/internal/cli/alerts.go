@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark/tidemark/cmd/tidemark/internal/alert"
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/load"
 )
 
@@ -30,13 +31,13 @@ func (a *alerts) open() error {
 	url := cmp.Or(a.url, os.Getenv(envAlertURL))
 	if url == "" {
 		if a.statePath != "" {
-			return usagef("--alert-state goes with --alert-url")
+			return refusal.Errorf("--alert-state goes with --alert-url")
 		}
 		return nil
 	}
 	webhook, err := alert.NewWebhook(url)
 	if err != nil {
-		return usagef("%v", err)
+		return refusal.Errorf("%v", err)
 	}
 	a.secrets.LearnWebhook(url)
 	a.notifier = alert.NewNotifier(func(ctx context.Context, message alert.Alert) error {
@@ -45,7 +46,7 @@ func (a *alerts) open() error {
 	})
 	if a.informed = a.statePath != ""; a.informed {
 		if err := a.notifier.Restore(a.statePath); err != nil {
-			return usagef("--alert-state: %v", err)
+			return refusal.Errorf("--alert-state: %v", err)
 		}
 	}
 	return nil

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark/tidemark/cmd/tidemark/internal/redact"
+	"github.com/tidemark/tidemark/internal/refusal"
 )
 
 // app is what every command shares.
@@ -63,7 +64,7 @@ func run(ctx context.Context, version string, args []string, stdout, stderr io.W
 	a.stderr.endWarnings()
 	switch {
 	case err != nil && !a.started:
-		err = usagef("%s; see %q", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath()+" --help")
+		err = refusal.Errorf("%s; see %q", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath()+" --help")
 	case err != nil && ctx.Err() != nil && command.Name() != "load":
 		err = errors.New("interrupted")
 	case err != nil && ctx.Err() != nil:

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/cmd/tidemark/internal/redact"
+	"github.com/tidemark/tidemark/internal/words"
 )
 
 // mostWarnings is how many a person is shown per source and run.
@@ -93,7 +94,7 @@ func (c *console) endWarnings() {
 	defer c.mu.Unlock()
 	for _, source := range slices.Sorted(maps.Keys(c.warnings)) {
 		if hidden := c.warnings[source] - mostWarnings; hidden > 0 {
-			c.printLine(slog.LevelWarn, source, fmt.Sprintf(`%s not shown; see "tidemark status", or use --log-format json`, plural(hidden, "more warning")))
+			c.printLine(slog.LevelWarn, source, fmt.Sprintf(`%s not shown; see "tidemark status", or use --log-format json`, words.Plural(hidden, "more warning")))
 		}
 	}
 	clear(c.warnings)

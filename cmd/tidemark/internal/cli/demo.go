@@ -15,6 +15,7 @@ import (
 	"github.com/tidemark/tidemark/cmd/tidemark/internal/demo"
 	"github.com/tidemark/tidemark/internal/kit/grade"
 	"github.com/tidemark/tidemark/internal/kit/report"
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/shell"
 	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/load"
@@ -58,9 +59,9 @@ func (j *demoJob) run(ctx context.Context) (err error) {
 	var store load.Store
 	switch {
 	case j.options.Days < 1:
-		return usagef("--days must be at least 1")
+		return refusal.Errorf("--days must be at least 1")
 	case j.dest == "" || strings.Contains(j.dest, "://"):
-		return usagef("--out must be a folder")
+		return refusal.Errorf("--out must be a folder")
 	case j.flags.db != "":
 		if store, err = j.flags.store(); err != nil {
 			return err

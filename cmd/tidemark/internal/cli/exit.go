@@ -4,10 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tidemark/tidemark/gen"
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/load"
 	"github.com/tidemark/tidemark/manifest"
-	"github.com/tidemark/tidemark/sim"
 )
 
 // exitCode is an error with no message, for a command that has printed its verdict.
@@ -29,18 +28,12 @@ func exitIf(condition bool, code exitCode) error {
 	return nil
 }
 
-// usagef returns an error that exits 2.
-func usagef(format string, args ...any) error {
-	return &load.RefusedError{Reason: fmt.Sprintf(format, args...)}
-}
-
 // exitCodeOf gives the gravest code of joined errors: 1, then 2, then 3.
 func exitCodeOf(err error) exitCode {
 	var gravest exitCode
 	for _, err := range split(err) {
 		code := exitFailed
-		if errors.As(err, new(*load.RefusedError)) || errors.As(err, new(*manifest.Error)) ||
-			errors.Is(err, gen.ErrRefused) || errors.Is(err, sim.ErrRefused) {
+		if refusal.Is(err) || errors.As(err, new(*load.RefusedError)) || errors.As(err, new(*manifest.Error)) {
 			code = exitRefused
 		}
 		errors.As(err, &code)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark/tidemark/gen"
+	"github.com/tidemark/tidemark/internal/refusal"
 )
 
 func (a *app) genCommand() *cobra.Command {
@@ -21,7 +22,7 @@ A file that gen did not write is never changed or deleted.`,
 		Args: arguments(),
 		RunE: func(*cobra.Command, []string) error {
 			if options.Out == "" {
-				return usagef("name the folder to write with --out DIR")
+				return refusal.Errorf("name the folder to write with --out DIR")
 			}
 			m, err := a.manifest()
 			if err != nil {

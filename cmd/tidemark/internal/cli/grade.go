@@ -11,7 +11,9 @@ import (
 
 	"github.com/tidemark/tidemark/internal/kit/grade"
 	"github.com/tidemark/tidemark/internal/kit/report"
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/suggest"
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim"
 )
@@ -59,7 +61,7 @@ The second run must change nothing. The command finds in its environment:
 		},
 		RunE: func(command *cobra.Command, args []string) error {
 			if command.Flags().Changed("day") && job.options.Day < 1 {
-				return usagef("--day counts from 1")
+				return refusal.Errorf("--day counts from 1")
 			}
 			return job.run(command.Context(), args[0], strings.Join(args[1:], ""))
 		},
@@ -112,13 +114,13 @@ func (j *gradeJob) checkInputs(result string) error {
 	}
 	switch db := j.database.db; {
 	case j.dir == "":
-		return usagef(`name the month with --sim DIR; "tidemark sim --out DIR" writes one`)
+		return refusal.Errorf(`name the month with --sim DIR; "tidemark sim --out DIR" writes one`)
 	case result == "" && j.command == "" && db == "":
-		return usagef("name the table to judge: RESULT.csv, --db URL or --run COMMAND")
+		return refusal.Errorf("name the table to judge: RESULT.csv, --db URL or --run COMMAND")
 	case result != "" && (j.command != "" || db != ""):
-		return usagef("RESULT.csv goes with neither --db nor --run; a command writes to $TIDEMARK_RESULT")
+		return refusal.Errorf("RESULT.csv goes with neither --db nor --run; a command writes to $TIDEMARK_RESULT")
 	case j.table != "" && db == "":
-		return usagef("--table needs --db")
+		return refusal.Errorf("--table needs --db")
 	}
 	return nil
 }
@@ -129,7 +131,7 @@ func (j *gradeJob) openMonth(name string) (err error) {
 	}
 	found := j.month.Source(name)
 	if found == nil {
-		return usagef("%s has no source %q; %s", j.dir, name, suggest.Fix(name, sourceNames(&schema.Manifest{Sources: j.month.Sources})))
+		return refusal.Errorf("%s has no source %q; %s", j.dir, name, suggest.Fix(name, sourceNames(&schema.Manifest{Sources: j.month.Sources})))
 	}
 	source := *found
 	if inSchema, table, ok := strings.Cut(j.table, "."); ok {
@@ -173,7 +175,7 @@ func (a *app) printVerdict(v *grade.Verdict) {
 	if !v.Equal {
 		outcome = red("differs from")
 	}
-	a.out.printf("%s: %s the truth after day %d (%s)\n", bold(v.Source), outcome, v.Day, plural(v.Rows, "row"))
+	a.out.printf("%s: %s the truth after day %d (%s)\n", bold(v.Source), outcome, v.Day, words.Plural(v.Rows, "row"))
 	for _, line := range v.Summary() {
 		a.out.printf("  %s\n", line)
 	}
@@ -188,7 +190,7 @@ func (a *app) printVerdict(v *grade.Verdict) {
 				continue
 			}
 			cure = f.Cure
-			a.out.printf("%s\n", bold(fmt.Sprintf("%s %s: %s", plural(f.Rows, "row"), f.Kind.Adjective(), f.Text)))
+			a.out.printf("%s\n", bold(fmt.Sprintf("%s %s: %s", words.Plural(f.Rows, "row"), f.Kind.Adjective(), f.Text)))
 			var rows [][]any
 			for _, sample := range f.Samples[:min(len(f.Samples), samplesShown)] {
 				rows = append(rows, []any{sample.Key, sample.Place(), sample.Detail})

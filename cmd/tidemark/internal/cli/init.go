@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark/tidemark/cmd/tidemark/internal/infer"
+	"github.com/tidemark/tidemark/internal/refusal"
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/manifest"
 )
 
@@ -30,16 +32,16 @@ The draft goes to the file that -m names, which must not exist; "-m -" prints it
 func (a *app) draft(dir string) error {
 	printOnly := a.manifestPath == "-"
 	if _, err := os.Lstat(a.manifestPath); err == nil && !printOnly {
-		return usagef(`%s exists already; name another file with -m FILE, or print the draft with "-m -"`, a.manifestPath)
+		return refusal.Errorf(`%s exists already; name another file with -m FILE, or print the draft with "-m -"`, a.manifestPath)
 	}
 	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
-		return usagef("%s is not a folder; name the folder on disk that holds the CSV files", dir)
+		return refusal.Errorf("%s is not a folder; name the folder on disk that holds the CSV files", dir)
 	}
 	stop := a.showActivity(func() string { return "reading the files" })
 	draft, err := infer.Draft(dir)
 	stop()
 	if err != nil {
-		return usagef("%v", err)
+		return refusal.Errorf("%v", err)
 	}
 	if printOnly {
 		_, err := a.out.Write(draft)
@@ -54,7 +56,7 @@ func (a *app) draft(dir string) error {
 		a.log.Warn(err.Error())
 		return nil
 	}
-	a.out.printf("Wrote %s with %s. Read its comments and check each key, then try:\n\n", a.manifestPath, plural(len(m.Sources), "source"))
+	a.out.printf("Wrote %s with %s. Read its comments and check each key, then try:\n\n", a.manifestPath, words.Plural(len(m.Sources), "source"))
 	a.out.printf("  tidemark load -m %s --from %s --dry-run\n", shellWord(a.manifestPath), shellWord(dir))
 	return nil
 }

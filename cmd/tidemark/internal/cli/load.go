@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tidemark/tidemark/internal/refusal"
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/load"
 )
 
@@ -63,13 +65,13 @@ again by every run, and makes each exit 3 until it is fixed or gone.`,
 func (j *loadJob) checkFlags(command *cobra.Command) error {
 	switch {
 	case j.options.ForgetMissing && !j.options.FullReload:
-		return usagef(`--forget-missing goes with --full-reload; to drop one file's rows, use "tidemark withdraw"`)
+		return refusal.Errorf(`--forget-missing goes with --full-reload; to drop one file's rows, use "tidemark withdraw"`)
 	case j.options.FullReload && j.options.Since != "":
-		return usagef("--full-reload reads everything, so it takes no --since")
+		return refusal.Errorf("--full-reload reads everything, so it takes no --since")
 	case command.Flags().Changed("every") && j.every == 0:
-		return usagef("--every must be above 0, such as 15m")
+		return refusal.Errorf("--every must be above 0, such as 15m")
 	case j.every > 0 && (j.options.FullReload || j.options.Since != ""):
-		return usagef("--full-reload and --since are for one run; do that first, then start --every")
+		return refusal.Errorf("--full-reload and --since are for one run; do that first, then start --every")
 	}
 	return nil
 }
@@ -151,7 +153,7 @@ func (a *app) printResult(result load.Result, asJSON bool) {
 	case result.Error != "":
 		verdict = red("failed")
 	case result.FilesHeld > 0:
-		verdict = yellow(plural(result.FilesHeld, "file") + " held")
+		verdict = yellow(words.Plural(result.FilesHeld, "file") + " held")
 	}
 	note := ""
 	if result.DryRun {
@@ -165,9 +167,9 @@ func (a *app) printResult(result load.Result, asJSON bool) {
 
 func resultRows(r load.Result) [][]any {
 	rows := [][]any{
-		{"files", fmt.Sprintf("%s read, %s unchanged%s (%s of %s)", count(r.FilesRead), count(r.FilesUnchanged),
-			ifAny(r.FilesSkipped, "skipped"), byteSize(r.BytesRead), byteSize(r.BytesTotal))},
-		{"rows", count(r.RowsRead) + " read" + ifAny(r.RowsRejected, "rejected") + ifAny(r.RowsSkipped, "skipped") + ifAny(r.RowsLate, "late")},
+		{"files", fmt.Sprintf("%s read, %s unchanged%s (%s of %s)", words.Count(r.FilesRead), words.Count(r.FilesUnchanged),
+			ifAny(r.FilesSkipped, "skipped"), words.Bytes(r.BytesRead), words.Bytes(r.BytesTotal))},
+		{"rows", words.Count(r.RowsRead) + " read" + ifAny(r.RowsRejected, "rejected") + ifAny(r.RowsSkipped, "skipped") + ifAny(r.RowsLate, "late")},
 		{"table", changes(r.Counts)},
 	}
 	if mark := r.Watermark.String(); mark != "" {
@@ -177,12 +179,12 @@ func resultRows(r load.Result) [][]any {
 }
 
 func changes(c load.Counts) string {
-	return fmt.Sprintf("%s inserted, %s updated, %s deleted", count(c.Inserted), count(c.Updated), count(c.Deleted))
+	return fmt.Sprintf("%s inserted, %s updated, %s deleted", words.Count(c.Inserted), words.Count(c.Updated), words.Count(c.Deleted))
 }
 
 func ifAny(n int64, what string) string {
 	if n == 0 {
 		return ""
 	}
-	return ", " + count(n) + " " + what
+	return ", " + words.Count(n) + " " + what
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/suggest"
 	"github.com/tidemark/tidemark/load"
 	"github.com/tidemark/tidemark/load/azureblob"
@@ -65,14 +66,14 @@ func (f *loaderFlags) addWriting(command *cobra.Command) {
 func (f *loaderFlags) store() (load.Store, error) {
 	noMerge, err := strconv.ParseBool(cmp.Or(os.Getenv(envNoMerge), "0"))
 	if err != nil {
-		return nil, usagef("%s must be 1 or 0", envNoMerge)
+		return nil, refusal.Errorf("%s must be 1 or 0", envNoMerge)
 	}
 	url := cmp.Or(f.db, os.Getenv(envDB), defaultDB)
 	scheme, rest, _ := strings.Cut(url, ":")
 	switch scheme {
 	case "duckdb":
 		if rest == "" {
-			return nil, usagef("--db duckdb: names no file; write %s", defaultDB)
+			return nil, refusal.Errorf("--db duckdb: names no file; write %s", defaultDB)
 		}
 		return duckdb.New(rest), nil
 	case "postgres", "postgresql":
@@ -80,21 +81,21 @@ func (f *loaderFlags) store() (load.Store, error) {
 	case "sqlserver":
 		return sqlserver.New(url, &sqlserver.Options{NoMerge: noMerge || f.noMerge}), nil
 	}
-	return nil, usagef("--db must be duckdb:PATH, postgres://USER@HOST/DATABASE or sqlserver://USER@HOST?database=NAME")
+	return nil, refusal.Errorf("--db must be duckdb:PATH, postgres://USER@HOST/DATABASE or sqlserver://USER@HOST?database=NAME")
 }
 
 func (f *loaderFlags) folder() (load.Folder, error) {
 	switch from := cmp.Or(f.from, os.Getenv(envFrom)); {
 	case from == "":
-		return nil, usagef("name the landing folder with --from DIR")
+		return nil, refusal.Errorf("name the landing folder with --from DIR")
 	case azureblob.IsURL(from):
 		folder, err := azureblob.Open(from, nil)
 		if err != nil {
-			return nil, usagef("--from: %v", err)
+			return nil, refusal.Errorf("--from: %v", err)
 		}
 		return folder, nil
 	case strings.Contains(from, "://"):
-		return nil, usagef("--from must be a folder, or a Blob, ADLS Gen2 or OneLake URL")
+		return nil, refusal.Errorf("--from must be a folder, or a Blob, ADLS Gen2 or OneLake URL")
 	default:
 		return load.Dir(from), nil
 	}
@@ -105,9 +106,9 @@ func (a *app) manifest() (*schema.Manifest, error) {
 	m, err := manifest.Load(a.manifestPath)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, usagef(`there is no manifest at %s; name one with -m FILE, or draft one with "tidemark init DIR"`, a.manifestPath)
+		return nil, refusal.Errorf(`there is no manifest at %s; name one with -m FILE, or draft one with "tidemark init DIR"`, a.manifestPath)
 	case err != nil && !errors.As(err, new(manifest.Errors)):
-		return nil, usagef("cannot read the manifest: %v", err)
+		return nil, refusal.Errorf("cannot read the manifest: %v", err)
 	}
 	return m, err
 }
@@ -116,7 +117,7 @@ func (a *app) manifest() (*schema.Manifest, error) {
 func pickSources(m *schema.Manifest, names []string) ([]*schema.Source, error) {
 	for _, name := range names {
 		if m.Source(name) == nil {
-			return nil, usagef("the manifest has no source %q; %s", name, suggest.Fix(name, sourceNames(m)))
+			return nil, refusal.Errorf("the manifest has no source %q; %s", name, suggest.Fix(name, sourceNames(m)))
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(m.Sources), func(source *schema.Source) bool {
@@ -146,7 +147,7 @@ func (a *app) loader(f *loaderFlags, names ...string) (*load.Loader, error) {
 	for _, described := range sources {
 		source, err := dynamic.New(described)
 		if err != nil {
-			return nil, usagef("%s: %v", described.Name, err)
+			return nil, refusal.Errorf("%s: %v", described.Name, err)
 		}
 		loader.Sources = append(loader.Sources, source)
 	}

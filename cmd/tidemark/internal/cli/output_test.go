@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/tidemark/tidemark/cmd/tidemark/internal/redact"
+	"github.com/tidemark/tidemark/internal/refusal"
+	"github.com/tidemark/tidemark/internal/words"
 )
 
 func TestEveryCommandHasHelp(t *testing.T) {
@@ -21,11 +23,11 @@ func TestEveryCommandHasHelp(t *testing.T) {
 }
 
 func TestGravestExitCodeWins(t *testing.T) {
-	failure, refusal := errors.New("down"), fmt.Errorf("sales: %w", usagef("no"))
+	failure, refused := errors.New("down"), fmt.Errorf("sales: %w", refusal.Errorf("no"))
 	for want, err := range []error{
 		nil,
-		errors.Join(exitHeld, errors.Join(refusal, failure)),
-		errors.Join(exitHeld, refusal),
+		errors.Join(exitHeld, errors.Join(refused, failure)),
+		errors.Join(exitHeld, refused),
 		errors.Join(nil, exitHeld),
 	} {
 		if got := exitCodeOf(err); int(got) != want {
@@ -47,7 +49,7 @@ func TestOnlyATerminalGetsDataEscaped(t *testing.T) {
 
 func TestTableAlignsWideAndColouredText(t *testing.T) {
 	var out bytes.Buffer
-	(&printer{w: &out, colour: true}).table("", [][]any{{"東京", 1}, {red("a\n"), count(-123456)}})
+	(&printer{w: &out, colour: true}).table("", [][]any{{"東京", 1}, {red("a\n"), words.Count(-123456)}})
 	if want := "東京  1\n\x1b[31ma\\n\x1b[0m   -123,456\n"; out.String() != want {
 		t.Errorf("got %q, want %q", out.String(), want)
 	}

@@ -12,8 +12,6 @@ import (
 
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
-
-	"github.com/tidemark/tidemark/internal/words"
 )
 
 // printer writes to a stream that may be a terminal. It shows the control
@@ -133,8 +131,3 @@ func escapeControls(text, except string) string {
 	}
 	return b.String()
 }
-
-// Short names for what most commands print.
-func count[N int | int64](n N) string               { return words.Count(n) }
-func plural[N int | int64](n N, noun string) string { return words.Plural(n, noun) }
-func byteSize(n int64) string                       { return words.Bytes(n) }

@@ -12,6 +12,7 @@ import (
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/load"
 )
 
@@ -30,7 +31,7 @@ func (a *app) showProgress(loader *load.Loader) (stop func()) {
 		if p == nil {
 			return "waiting for the database"
 		}
-		return fmt.Sprintf("%s %s %s of %s  %s", p.Source, bar(p.Bytes, p.TotalBytes), byteSize(p.Bytes), byteSize(p.TotalBytes), cmp.Or(p.File, "merging"))
+		return fmt.Sprintf("%s %s %s of %s  %s", p.Source, bar(p.Bytes, p.TotalBytes), words.Bytes(p.Bytes), words.Bytes(p.TotalBytes), cmp.Or(p.File, "merging"))
 	})
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/kit/prove"
 	"github.com/tidemark/tidemark/internal/kit/report"
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/shell"
 	"github.com/tidemark/tidemark/internal/suggest"
 	"github.com/tidemark/tidemark/internal/words"
@@ -121,13 +122,13 @@ func (j *proveJob) run(ctx context.Context, names []string) (err error) {
 func (j *proveJob) trials(names []string) ([]prove.Trial, error) {
 	switch {
 	case j.seeds < 1:
-		return nil, usagef("--seeds must be at least 1")
+		return nil, refusal.Errorf("--seeds must be at least 1")
 	case j.replay != "" && (len(names) > 0 || j.seeds > 1):
-		return nil, usagef("--replay plays one saved failure, so it takes no scenarios and no --seeds")
+		return nil, refusal.Errorf("--replay plays one saved failure, so it takes no scenarios and no --seeds")
 	}
 	for _, name := range names {
 		if !slices.Contains(scenarioNames(), name) {
-			return nil, usagef("there is no scenario %q; %s", name, suggest.Fix(name, scenarioNames()))
+			return nil, refusal.Errorf("there is no scenario %q; %s", name, suggest.Fix(name, scenarioNames()))
 		}
 	}
 	var trials []prove.Trial
@@ -156,7 +157,7 @@ func (j *proveJob) open(dir string, sources []*schema.Source) (*prove.Loader, er
 	for _, described := range sources {
 		source, err := dynamic.New(described)
 		if err != nil {
-			return nil, usagef("%s: %v", described.Name, err)
+			return nil, refusal.Errorf("%s: %v", described.Name, err)
 		}
 		loader.Sources = append(loader.Sources, source)
 	}
@@ -181,7 +182,7 @@ func (j *proveJob) replayCommand(dir string) string {
 func (j *proveJob) playSaved(ctx context.Context) ([]prove.Result, error) {
 	saved, err := prove.OpenCase(j.replay)
 	if err != nil {
-		return nil, usagef("%v", err)
+		return nil, refusal.Errorf("%v", err)
 	}
 	p, err := j.prover(ctx, saved.Sources)
 	if err != nil {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tidemark/tidemark/internal/refusal"
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/load/azureblob"
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim"
@@ -94,15 +96,15 @@ func (j *simJob) run(ctx context.Context) error {
 	remote := azureblob.IsURL(j.dest)
 	switch {
 	case j.dest == "":
-		return usagef("name the folder to write with --out DIR")
+		return refusal.Errorf("name the folder to write with --out DIR")
 	case !remote && strings.Contains(j.dest, "://"):
-		return usagef("--out must be a folder, or a Blob, ADLS Gen2 or OneLake URL")
+		return refusal.Errorf("--out must be a folder, or a Blob, ADLS Gen2 or OneLake URL")
 	case j.options.Days < 1:
-		return usagef("--days must be at least 1")
+		return refusal.Errorf("--days must be at least 1")
 	case j.day != 0 && !remote:
-		return usagef("--day goes with a URL in --out; a folder gets every day")
+		return refusal.Errorf("--day goes with a URL in --out; a folder gets every day")
 	case j.day < 0 || j.day > j.options.Days:
-		return usagef("--day must be from 1 to %d", j.options.Days)
+		return refusal.Errorf("--day must be from 1 to %d", j.options.Days)
 	}
 	m, err := j.manifest()
 	if err != nil {
@@ -138,9 +140,9 @@ func (j *simJob) printMonth(month *sim.Month) {
 	var table [][]any
 	for _, source := range month.Sources {
 		name := source.Name
-		table = append(table, []any{bold(name), plural(files[name], "file"), plural(rows[name], "row"), byteSize(bytes[name]), plural(faults[name], "fault")})
+		table = append(table, []any{bold(name), words.Plural(files[name], "file"), words.Plural(rows[name], "row"), words.Bytes(bytes[name]), words.Plural(faults[name], "fault")})
 	}
-	j.out.printf("Wrote %s, the truth and faults.jsonl to %s\n", plural(month.Options.Days, "day"), j.dest)
+	j.out.printf("Wrote %s, the truth and faults.jsonl to %s\n", words.Plural(month.Options.Days, "day"), j.dest)
 	j.out.table("  ", table)
 	for _, omitted := range month.Omitted {
 		j.log.Info(fmt.Sprintf("no %s: %s", omitted.Kind, omitted.Reason), "source", omitted.Source)
@@ -150,7 +152,7 @@ func (j *simJob) printMonth(month *sim.Month) {
 func (j *simJob) upload(ctx context.Context, m *schema.Manifest) error {
 	folder, err := azureblob.Open(j.dest, nil)
 	if err != nil {
-		return usagef("--out: %v", err)
+		return refusal.Errorf("--out: %v", err)
 	}
 	scratch, err := os.MkdirTemp("", "tidemark-sim-")
 	if err != nil {
@@ -168,7 +170,7 @@ func (j *simJob) upload(ctx context.Context, m *schema.Manifest) error {
 				return fmt.Errorf("day %d: %w", day, err)
 			}
 		}
-		j.out.printf("day %d: uploaded %s to %s\n", day, plural(len(deliveries), "file"), folder)
+		j.out.printf("day %d: uploaded %s to %s\n", day, words.Plural(len(deliveries), "file"), folder)
 	}
 	return nil
 }

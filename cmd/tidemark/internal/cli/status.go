@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tidemark/tidemark/internal/refusal"
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/load"
 )
 
@@ -28,7 +30,7 @@ and otherwise 3 if a file is held.`,
 		ValidArgsFunction: a.completeSources,
 		RunE: func(command *cobra.Command, args []string) error {
 			if asJSON && prometheus {
-				return usagef("choose one of --json and --prometheus")
+				return refusal.Errorf("choose one of --json and --prometheus")
 			}
 			loader, err := a.loader(&flags, args...)
 			if err != nil {
@@ -69,8 +71,8 @@ func (a *app) printStatus(s load.Status) {
 	a.printDrift(s.Drift)
 	runs := [][]any{{"started (UTC)", "outcome", "files", "rows", "rejected", "inserted", "updated", "deleted", "took", "of a full reload"}}
 	for _, r := range s.Runs {
-		runs = append(runs, []any{r.Started.UTC().Format(time.DateTime), r.Outcome, count(r.FilesRead), count(r.RowsRead), count(r.RowsRejected),
-			count(r.Inserted), count(r.Updated), count(r.Deleted), fmt.Sprintf("%.1fs", r.Seconds), fmt.Sprintf("%.0f%%", 100*shareRead(r.Counts))})
+		runs = append(runs, []any{r.Started.UTC().Format(time.DateTime), r.Outcome, words.Count(r.FilesRead), words.Count(r.RowsRead), words.Count(r.RowsRejected),
+			words.Count(r.Inserted), words.Count(r.Updated), words.Count(r.Deleted), fmt.Sprintf("%.1fs", r.Seconds), fmt.Sprintf("%.0f%%", 100*shareRead(r.Counts))})
 	}
 	a.out.printf("\n")
 	a.out.table("  ", runs)
@@ -90,12 +92,12 @@ func (a *app) printDrift(all []load.Drift) {
 	slices.SortStableFunc(kinds, func(x, y load.Drift) int { return files[x.Message] - files[y.Message] })
 	for _, drift := range kinds[:min(len(kinds), mostDrift)] {
 		if others := files[drift.Message] - 1; others > 0 {
-			drift.File += " and " + plural(others, "earlier file")
+			drift.File += " and " + words.Plural(others, "earlier file")
 		}
 		a.out.printf("  drift %s: %s\n", drift.File, drift.Message)
 	}
 	if rest := len(kinds) - mostDrift; rest > 0 {
-		a.out.printf("  and %s of drift; --json lists them\n", plural(rest, "more kind"))
+		a.out.printf("  and %s of drift; --json lists them\n", words.Plural(rest, "more kind"))
 	}
 }
 
@@ -108,7 +110,7 @@ func statusVerdict(s load.Status) styled {
 		problems = append(problems, "overdue")
 	}
 	if len(s.Held) > 0 {
-		problems = append(problems, plural(len(s.Held), "file")+" held")
+		problems = append(problems, words.Plural(len(s.Held), "file")+" held")
 	}
 	switch verdict := strings.Join(problems, ", "); {
 	case s.Failed() || s.Overdue:
@@ -130,9 +132,9 @@ func statusRows(s load.Status) [][]any {
 	if mark := s.Watermark.String(); mark != "" {
 		rows = append(rows, []any{"watermark", mark})
 	}
-	rows = append(rows, []any{"new content", ago(s.LastContent)}, []any{"files", count(s.Files)}, []any{"rejects", count(s.Rejects)})
+	rows = append(rows, []any{"new content", ago(s.LastContent)}, []any{"files", words.Count(s.Files)}, []any{"rejects", words.Count(s.Rejects)})
 	if s.RowsLate > 0 {
-		rows = append(rows, []any{"late", fmt.Sprintf("%s below the mark; a lookback of %s covers all", count(s.RowsLate), s.WindowNeeded)})
+		rows = append(rows, []any{"late", fmt.Sprintf("%s below the mark; a lookback of %s covers all", words.Count(s.RowsLate), s.WindowNeeded)})
 	}
 	return rows
 }
@@ -149,10 +151,10 @@ func ago(t time.Time) string {
 	case age < time.Minute:
 		return "just now"
 	case age < 2*time.Hour:
-		return plural(int(age.Minutes()), "minute") + " ago"
+		return words.Plural(int(age.Minutes()), "minute") + " ago"
 	case age < 48*time.Hour:
-		return plural(int(age.Hours()), "hour") + " ago"
+		return words.Plural(int(age.Hours()), "hour") + " ago"
 	default:
-		return plural(int(age.Hours()/24), "day") + " ago"
+		return words.Plural(int(age.Hours()/24), "day") + " ago"
 	}
 }

@@ -3,11 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/load"
 	"github.com/tidemark/tidemark/schema"
 )
@@ -65,10 +65,10 @@ func describe(loader *load.Loader, name string) *schema.Source {
 
 func (a *app) printVerification(source *schema.Source, v load.Verification) {
 	if v.Equal() {
-		a.out.printf("%s: %s a full reload (%s)\n", bold(v.Source), green("equals"), plural(v.Rows, "row"))
+		a.out.printf("%s: %s a full reload (%s)\n", bold(v.Source), green("equals"), words.Plural(v.Rows, "row"))
 	} else {
 		a.out.printf("%s: %s from a full reload (%s): %s missing, %s extra, %s changed\n",
-			bold(v.Source), red("differs"), plural(v.Rows, "row"), count(v.Missing), count(v.Extra), count(v.Changed))
+			bold(v.Source), red("differs"), words.Plural(v.Rows, "row"), words.Count(v.Missing), words.Count(v.Extra), words.Count(v.Changed))
 	}
 	var rows [][]any
 	for _, d := range v.Differences[:min(len(v.Differences), mostListed)] {
@@ -80,13 +80,13 @@ func (a *app) printVerification(source *schema.Source, v load.Verification) {
 	}
 	a.out.table("  ", rows)
 	if rest := v.Missing + v.Extra + v.Changed - int64(len(rows)); rest > 0 {
-		a.out.printf("  and %s more; --json lists them\n", count(rest))
+		a.out.printf("  and %s more; --json lists them\n", words.Count(rest))
 	}
 	if v.TrustedFiles > 0 {
-		a.out.printf("  took %s on trust, from %s that cannot be read again\n", plural(v.TrustedRows, "row"), plural(v.TrustedFiles, "file version"))
+		a.out.printf("  took %s on trust, from %s that cannot be read again\n", words.Plural(v.TrustedRows, "row"), words.Plural(v.TrustedFiles, "file version"))
 	}
 	if v.Foreign > 0 {
-		a.out.printf("  left out %s that no file delivered\n", plural(v.Foreign, "row"))
+		a.out.printf("  left out %s that no file delivered\n", words.Plural(v.Foreign, "row"))
 	}
 	a.printHeld(v.Held)
 }
@@ -96,7 +96,7 @@ func (a *app) printHeld(files []load.HeldFile) {
 		a.out.printf("  %s %s: %s\n", yellow("held"), held.File, held.Reason)
 	}
 	if rest := len(files) - mostListed; rest > 0 {
-		a.out.printf("  and %s; --json lists them\n", plural(rest, "more held file"))
+		a.out.printf("  and %s; --json lists them\n", words.Plural(rest, "more held file"))
 	}
 }
 
@@ -118,18 +118,10 @@ func changedCells(source *schema.Source, live, reloaded load.Row) string {
 	return strings.Join(parts, "; ")
 }
 
-// valueText shortens a value, and quotes it where it could be misread.
+// valueText shows a value, of which nil is NULL, in a message.
 func valueText(value *string) string {
-	const longest = 80
 	if value == nil {
 		return "NULL"
 	}
-	text := *value
-	if runes := []rune(text); len(runes) > longest {
-		text = string(runes[:longest]) + "…"
-	}
-	if text == "" || text == "NULL" || strings.ContainsAny(text, " \t\r\n\"=,;") {
-		return strconv.Quote(text)
-	}
-	return text
+	return words.QuoteIfNeeded(*value)
 }

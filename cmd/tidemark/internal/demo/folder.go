@@ -2,13 +2,12 @@ package demo
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/tidemark/tidemark"
-	"github.com/tidemark/tidemark/load"
+	"github.com/tidemark/tidemark/internal/refusal"
 )
 
 // What the demo puts in its folder.
@@ -27,10 +26,10 @@ const (
 func claim(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return &load.RefusedError{Reason: fmt.Sprintf("cannot use %s as a folder: %v", dir, err)}
+		return refusal.Errorf("cannot use %s as a folder: %v", dir, err)
 	}
 	if _, err := os.Lstat(filepath.Join(dir, marker)); err != nil && len(entries) > 0 {
-		return &load.RefusedError{Reason: fmt.Sprintf("%s has files that the demo did not make; name an empty or a new folder with --out", dir)}
+		return refusal.Errorf("%s has files that the demo did not make; name an empty or a new folder with --out", dir)
 	}
 	for _, name := range []string{Landing, Simulated, Database, Database + ".wal", reloaded, reloaded + ".wal"} {
 		if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/internal/records"
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -154,7 +155,7 @@ func (s *source) nameColumns(clashing map[string]bool) {
 			}
 		}
 		if missing := len(s.files) - len(c.positions); missing > 0 {
-			c.note("Missing from %d of %s.", missing, count(len(s.files), "file"))
+			c.note("Missing from %d of %s.", missing, words.PluralUngrouped(len(s.files), "file"))
 		}
 	}
 }

@@ -56,7 +56,7 @@ func (f family) resembles(other family) bool {
 	if f.name == other.name {
 		return 2*shared >= min(len(ours), len(theirs))
 	}
-	a, b := words(f.name), words(other.name)
+	a, b := splitWords(f.name), splitWords(other.name)
 	related := f.folder != "." || f.name == "" || other.name == "" || len(a) > 0 && len(b) > 0 && (a[0] == b[0] || a[len(a)-1] == b[len(b)-1])
 	return related && 4*shared >= 3*max(len(ours), len(theirs))
 }
@@ -178,9 +178,9 @@ var unusableName = regexp.MustCompile(`^(con|prn|aux|nul|com\d|lpt\d|tidemark(_.
 // after the words that its files' names share.
 func (s *source) chooseName(all []*source) string {
 	folder := func(s *source) string { return shapeOf(path.Dir(s.files[0].path)) }
-	shared := words(shapeOf(stem(s.files[0].path)))
+	shared := splitWords(shapeOf(stem(s.files[0].path)))
 	for _, f := range s.files {
-		own := words(shapeOf(stem(f.path)))
+		own := splitWords(shapeOf(stem(f.path)))
 		shared = slices.DeleteFunc(shared, func(word string) bool { return !slices.Contains(own, word) })
 	}
 	fromFiles := identifier(strings.Join(shared, " "))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -92,7 +93,7 @@ func (s *source) proposeKey() {
 	for _, c := range s.key {
 		if empties := s.empties(c); empties > 0 && c.Type == schema.String && len(s.key) > 1 {
 			c.Default = new("")
-			c.note("Empty in %s; the default lets it be part of the key.", count(empties, "row"))
+			c.note("Empty in %s; the default lets it be part of the key.", words.PluralUngrouped(empties, "row"))
 		}
 	}
 	k.explain()
@@ -203,7 +204,7 @@ func (k *keySearch) explain() {
 	case merged == 0:
 		k.note("key", "Does this identify a row? No file has two different rows with one key.")
 	default:
-		k.note("key", "Does this identify a row? Within their files, %s would give way to another with the same key.", count(merged, "row"))
+		k.note("key", "Does this identify a row? Within their files, %s would give way to another with the same key.", words.PluralUngrouped(merged, "row"))
 	}
 	if k.sequenceBy != nil {
 		k.note("sequence_by", "Of two rows with one key, the one that is later by this wins. Is that right?")

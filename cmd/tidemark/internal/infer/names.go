@@ -16,8 +16,8 @@ var (
 	camelHump = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 )
 
-// words splits a name at punctuation and at capitals, and folds each word.
-func words(name string) []string {
+// splitWords splits a name at punctuation and at capitals, and folds each word.
+func splitWords(name string) []string {
 	found := wordForm.FindAllString(camelHump.ReplaceAllString(name, "$1 $2"), -1)
 	for i, word := range found {
 		found[i] = norm.NFC.String(records.Fold(word))
@@ -28,7 +28,7 @@ func words(name string) []string {
 // identifier returns a name in snake case, short enough for every database.
 func identifier(name string) string {
 	const mostBytes = 56
-	name = strings.Join(words(name), "_")
+	name = strings.Join(splitWords(name), "_")
 	return strings.TrimRight(strings.ToValidUTF8(name[:min(len(name), mostBytes)], ""), "_")
 }
 
@@ -57,11 +57,4 @@ var (
 // says reports whether one of the words is in a column's name.
 func (c *column) says(hints []string) bool {
 	return slices.ContainsFunc(strings.Split(c.Name, "_"), func(word string) bool { return slices.Contains(hints, word) })
-}
-
-func count[N int | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidemark/tidemark/internal/records"
+	"github.com/tidemark/tidemark/internal/words"
 )
 
 const (
@@ -239,6 +240,6 @@ func (s *source) chooseDialect() {
 		s.note("csv", "Is it right that the files have no header? If so, give the columns better names.")
 	}
 	if legacy := countFunc(s.files, func(f *sample) bool { return f.legacy }); legacy > 0 {
-		s.note("csv", "Not UTF-8, so read as Windows-1252: %s. Do accents look right? If not, set encoding.", count(legacy, "file"))
+		s.note("csv", "Not UTF-8, so read as Windows-1252: %s. Do accents look right? If not, set encoding.", words.PluralUngrouped(legacy, "file"))
 	}
 }

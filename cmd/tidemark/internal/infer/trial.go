@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/csvfile"
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/load/dynamic"
 	"github.com/tidemark/tidemark/manifest"
 )
@@ -30,17 +31,17 @@ func (s *source) try(folder fs.FS) error {
 	titles := s.files[0].titleRows
 	if (len(outcome.held) > 0 || s.csv.NoHeader) && titles > 0 && !slices.ContainsFunc(s.files, func(f *sample) bool { return f.titleRows < titles }) {
 		s.csv.SkipRows = titles
-		s.note("csv", "Does every file start with %s of titles?", count(titles, "row"))
+		s.note("csv", "Does every file start with %s of titles?", words.PluralUngrouped(titles, "row"))
 		if outcome, err = s.read(folder); err != nil {
 			return err
 		}
 	}
 	if outcome.files > 0 {
 		s.note("", "Tried on %s: %s accepted, %d rejected, %s held.",
-			count(outcome.files, "file"), count(outcome.accepted, "row"), outcome.rejected, count(len(outcome.held), "file"))
+			words.PluralUngrouped(outcome.files, "file"), words.PluralUngrouped(outcome.accepted, "row"), outcome.rejected, words.PluralUngrouped(len(outcome.held), "file"))
 	}
 	if large := len(s.files) - outcome.files; large > 0 {
-		s.note("", "Only the start of %s was read; load --dry-run tries all of it.", count(large, "file"))
+		s.note("", "Only the start of %s was read; load --dry-run tries all of it.", words.PluralUngrouped(large, "file"))
 	}
 	if outcome.firstReject != "" {
 		s.note("", "First reject: %s", outcome.firstReject)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/csvfile/cell"
+	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -153,12 +154,12 @@ func (s *source) chooseType(c *column, values []string, dateOrder string) {
 		if s.negligible(rows) {
 			c.Type, c.Precision, c.Scale, c.Formats = candidate.Type, candidate.Precision, candidate.Scale, candidate.Formats
 			if rows > 0 {
-				c.note("This type rejects %s, for values such as %.40q. Are they mistakes? If not, use nulls or type: string.", count(rows, "row"), failed[0])
+				c.note("This type rejects %s, for values such as %.40q. Are they mistakes? If not, use nulls or type: string.", words.PluralUngrouped(rows, "row"), failed[0])
 			}
 			return
 		}
 		if 4*len(failed) <= len(values) && nearMiss == "" {
-			nearMiss = fmt.Sprintf("Is this of type %s? It would reject %s, for values such as %.40q.", candidate.Type, count(rows, "row"), failed[0])
+			nearMiss = fmt.Sprintf("Is this of type %s? It would reject %s, for values such as %.40q.", candidate.Type, words.PluralUngrouped(rows, "row"), failed[0])
 		}
 	}
 	switch i := slices.IndexFunc(values, twoReadings.MatchString); {

@@ -12,6 +12,7 @@ import (
 	"text/template"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/sim"
 )
 
@@ -57,12 +58,12 @@ type recordDay struct {
 // Start writes the lesson to a folder, which must be missing or empty.
 func (l *Lesson) Start(ctx context.Context, dir string) error {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return refusef("%s is a file; name a new or empty folder", dir)
+		return refusal.Errorf("%s is a file; name a new or empty folder", dir)
 	}
 	if entries, err := os.ReadDir(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	} else if len(entries) > 0 {
-		return refusef("%s is not empty, and may hold your work; name a new or empty folder", dir)
+		return refusal.Errorf("%s is not empty, and may hold your work; name a new or empty folder", dir)
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
@@ -147,15 +148,15 @@ func readRecord(dir string) (*record, error) {
 	name := filepath.Join(dir, recordFile)
 	text, err := os.ReadFile(name)
 	if err != nil {
-		return nil, refusef(`%s is not a lesson's folder, as its %s cannot be read (%v); "tidemark practice start" writes one`, dir, recordFile, errors.Unwrap(err))
+		return nil, refusal.Errorf(`%s is not a lesson's folder, as its %s cannot be read (%v); "tidemark practice start" writes one`, dir, recordFile, errors.Unwrap(err))
 	}
 	var r record
 	err = json.Unmarshal(text, &r)
 	switch {
 	case r.Format > formatVersion:
-		return nil, refusef("%s has format %d, and this Tidemark reads up to %d; upgrade Tidemark", name, r.Format, formatVersion)
+		return nil, refusal.Errorf("%s has format %d, and this Tidemark reads up to %d; upgrade Tidemark", name, r.Format, formatVersion)
 	case err != nil || r.Format < 1:
-		return nil, refusef("%s is damaged; start the lesson again in another folder, and copy your %s there", name, LoadFile)
+		return nil, refusal.Errorf("%s is damaged; start the lesson again in another folder, and copy your %s there", name, LoadFile)
 	}
 	return &r, nil
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/suggest"
-	"github.com/tidemark/tidemark/load"
 )
 
 //go:embed lessons fragments.yaml folder
@@ -83,7 +83,7 @@ func Find(name string) (*Lesson, error) {
 		}
 		names = append(names, l.Name)
 	}
-	return nil, refusef(`there is no lesson %q: %s`, name, suggest.Fix(name, names))
+	return nil, refusal.Errorf(`there is no lesson %q: %s`, name, suggest.Fix(name, names))
 }
 
 // Next returns the following lesson, or nil after the last.
@@ -127,8 +127,4 @@ func expand(sql string) string {
 		}
 	}
 	return b.String()
-}
-
-func refusef(format string, args ...any) error {
-	return &load.RefusedError{Reason: fmt.Sprintf(format, args...)}
 }

@@ -5,9 +5,11 @@ package practice
 import (
 	"database/sql"
 	"database/sql/driver"
+
+	"github.com/tidemark/tidemark/internal/refusal"
 )
 
-var errNoDuckDB = refusef("lessons run on DuckDB, which this build lacks because it was made without cgo: use a release archive, " +
+var errNoDuckDB = refusal.Errorf("lessons run on DuckDB, which this build lacks because it was made without cgo: use a release archive, " +
 	"or install a C compiler (gcc or clang) and build with CGO_ENABLED=1; the lesson's " + notebookFile + " needs neither")
 
 func openDatabase() (*sql.DB, error)                      { return nil, errNoDuckDB }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/tidemark/tidemark/internal/kit/grade"
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim"
 )
@@ -121,7 +122,7 @@ func openReplay(dir string, options Options) (r *replay, err error) {
 	r.Name, r.LessonDays, r.source = r.record.Name, r.month.Options.Days, r.month.Sources[0]
 	r.Lesson, _ = Find(r.Name)
 	if options.LastDay < 0 || options.LastDay > r.LessonDays {
-		return nil, refusef("there is no day %d: the lesson has days 1 to %d", options.LastDay, r.LessonDays)
+		return nil, refusal.Errorf("there is no day %d: the lesson has days 1 to %d", options.LastDay, r.LessonDays)
 	}
 	load := LoadFile
 	if options.Solution {
@@ -133,7 +134,7 @@ func openReplay(dir string, options Options) (r *replay, err error) {
 		}
 	}
 	if len(r.load) == 0 {
-		return nil, refusef("%s has no SQL statement; is it saved?", filepath.Join(dir, load))
+		return nil, refusal.Errorf("%s has no SQL statement; is it saved?", filepath.Join(dir, load))
 	}
 	return r, nil
 }
@@ -254,7 +255,7 @@ func (r *replay) judge(ctx context.Context, s session) error {
 		return err
 	}
 	if len(rows.Columns) != len(r.source.Columns) {
-		return refusef("%s must select %d columns; start the lesson again in another folder", resultFile, len(r.source.Columns))
+		return refusal.Errorf("%s must select %d columns; start the lesson again in another folder", resultFile, len(r.source.Columns))
 	}
 	table := grade.NewTable(r.source)
 	for _, row := range rows.Cells {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/suggest"
 )
 
@@ -35,11 +36,11 @@ func (s statement) failed(err error) error { return &SQLError{s.file, s.line, er
 func readScript(dir, name string) ([]statement, error) {
 	content, err := os.ReadFile(filepath.Join(dir, name))
 	if err != nil {
-		return nil, refusef("%v; start the lesson again in another folder, and copy the file from there", err)
+		return nil, refusal.Errorf("%v; start the lesson again in another folder, and copy the file from there", err)
 	}
 	text, err := decodeText(content)
 	if err != nil {
-		return nil, refusef("%s: %v", filepath.Join(dir, name), err)
+		return nil, refusal.Errorf("%s: %v", filepath.Join(dir, name), err)
 	}
 	return split(name, string(text)), nil
 }
