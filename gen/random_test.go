@@ -47,6 +47,7 @@ func randomColumn(r *rand.Rand, name string, kind schema.Type) schema.Column {
 		c.Precision, c.Scale = pick(r, 6, 18, 38), 2
 	case schema.Date, schema.Timestamp:
 		c.Formats = pick(r, nil, nil, []string{"M/d/yyyy"})
+	case schema.Int, schema.Float, schema.Bool, schema.UUID:
 	}
 	if kind != schema.String && kind != schema.Bool && kind != schema.UUID {
 		c.Min, c.Max = pick(r, "", values[0]), pick(r, "", values[2])

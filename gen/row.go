@@ -155,9 +155,9 @@ func (f field) equals(canonical string) *jen.Statement {
 		return value.Dot("Cmp").Call(jen.Qual(cellPath, "MustParseDecimal").Call(text(canonical))).Op("==").Lit(0)
 	case schema.Timestamp:
 		return value.Dot("UTC").Call().Dot("Format").Call(jen.Qual("time", "RFC3339Nano")).Op("==").Add(text(canonical))
-	default:
-		return value.Dot("String").Call().Op("==").Add(text(canonical))
+	case schema.Date, schema.UUID:
 	}
+	return value.Dot("String").Call().Op("==").Add(text(canonical))
 }
 
 func (p *goPackage) validateMethod(f *jen.File) {

@@ -50,7 +50,7 @@ func eachDatabase(t *testing.T, test func(t *testing.T, db *database)) {
 
 func newDatabase(t *testing.T, dialect schema.Target) *database {
 	db := &database{t: t, dialect: dialect}
-	switch dialect {
+	switch dialect { //nolint:exhaustive // The other targets are no databases.
 	case schema.Postgres:
 		db.url = containers.Postgres(t)
 	case schema.SQLServer:

@@ -210,6 +210,7 @@ func number(t schema.Type, text string) *big.Rat {
 			panic(fmt.Sprintf("%q is not canonical: %v", text, err))
 		}
 		return big.NewRat(at.UnixMicro(), 1)
+	case schema.String, schema.Bool, schema.UUID:
 	}
 	return nil
 }

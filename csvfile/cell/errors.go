@@ -101,7 +101,7 @@ func (r *reader) readsWithOtherMark(text []byte) bool {
 }
 
 func (f fault) describe(c *schema.Column) (problem, fix string) {
-	switch f {
+	switch f { //nolint:exhaustive // describeRule has the rest.
 	case missing:
 		return "empty, but required", "give the column a default, or remove required"
 	case malformed:
@@ -135,7 +135,7 @@ func (f fault) describe(c *schema.Column) (problem, fix string) {
 }
 
 func (f fault) describeRule(c *schema.Column) (problem, fix string) {
-	switch f {
+	switch f { //nolint:exhaustive // Only broken rules come here, and notInEnum follows.
 	case belowMin:
 		return "below min " + shortBound(c, c.Min), "lower min to accept it"
 	case aboveMax:
@@ -171,6 +171,7 @@ func describeMalformed(kind schema.Type) (problem, fix string) {
 		return "not a UUID", otherwise
 	case schema.Date, schema.Timestamp:
 		return "not a " + kind.String() + " in a known form", "add its pattern to formats, or list it in nulls if it means no value"
+	case schema.String, schema.Int, schema.Decimal, schema.Float:
 	}
 	return "not a number", otherwise
 }
@@ -183,6 +184,7 @@ func describeOutOfRange(c *schema.Column) (problem, fix string) {
 		return fmt.Sprintf("too large for precision %d with scale %d", c.Precision, c.Scale), "raise precision (up to 38), or use type: float"
 	case schema.Float:
 		return "too large or too near zero for a float", "use type: string"
+	case schema.String, schema.Bool, schema.Date, schema.Timestamp, schema.UUID:
 	}
 	return "outside the years 1 to 9999 in UTC", "list it in nulls if it means no value"
 }
@@ -193,6 +195,7 @@ func describeTooFine(c *schema.Column) (problem, fix string) {
 		return "not a whole number", "use type: decimal or float"
 	case schema.Decimal:
 		return "finer than scale " + strconv.Itoa(c.Scale), "raise scale, since numbers are never rounded"
+	case schema.String, schema.Float, schema.Bool, schema.Date, schema.Timestamp, schema.UUID:
 	}
 	return "not a date alone, having a time of day", "use type: timestamp"
 }

@@ -50,7 +50,7 @@ func (n *notation) parse(text []byte, v *Vector) (fault fault) {
 		whole, fault = n.parseInt(text)
 	case schema.Bool:
 		whole, fault = parseBool(text)
-	default:
+	case schema.Date, schema.Timestamp:
 		whole, fault = n.parseTime(text)
 	}
 	if fault == none {

@@ -191,7 +191,7 @@ func compareLast(v, bound *Vector) int {
 		return cmp.Compare(v.Floats[row], bound.Floats[0])
 	case schema.Decimal:
 		return v.Decimals[row].compare(bound.Decimals[0])
-	default:
-		return cmp.Compare(v.Ints[row], bound.Ints[0])
+	case schema.String, schema.Int, schema.Bool, schema.Date, schema.Timestamp, schema.UUID:
 	}
+	return cmp.Compare(v.Ints[row], bound.Ints[0])
 }

@@ -79,7 +79,7 @@ func (v *Vector) AppendNull() {
 		v.Decimals = append(v.Decimals, Int128{})
 	case schema.UUID:
 		v.UUIDs = append(v.UUIDs, UUID{})
-	default:
+	case schema.Int, schema.Bool, schema.Date, schema.Timestamp:
 		v.Ints = append(v.Ints, 0)
 	}
 }
@@ -102,7 +102,7 @@ func (v *Vector) Truncate(n int) {
 		v.Decimals = v.Decimals[:n]
 	case schema.UUID:
 		v.UUIDs = v.UUIDs[:n]
-	default:
+	case schema.Int, schema.Bool, schema.Date, schema.Timestamp:
 		v.Ints = v.Ints[:n]
 	}
 }
@@ -165,7 +165,7 @@ func (v *Vector) AppendCanonical(dst []byte, row int) []byte {
 		return appendTimestamp(dst, v.Ints[row])
 	case schema.UUID:
 		return v.UUIDs[row].appendText(dst)
-	default:
-		return append(dst, v.Bytes(row)...)
+	case schema.String:
 	}
+	return append(dst, v.Bytes(row)...)
 }

@@ -54,6 +54,7 @@ func bulkValue(v *cell.Vector, row int) any {
 		return time.UnixMicro(v.Ints[row]).UTC()
 	case schema.UUID:
 		return mssql.UniqueIdentifier(v.UUIDs[row])
+	case schema.Int:
 	}
 	return v.Ints[row]
 }

@@ -82,6 +82,7 @@ func (s *source) read(c column) (string, error) {
 		return castIf(`(?i)^([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$`), nil
 	case schema.Date, schema.Timestamp:
 		return s.readTime(c, cell)
+	case schema.String:
 	}
 	return cell, nil
 }
@@ -150,6 +151,7 @@ func (c column) unreadable() string {
 		return "is not a number with one reading; see csv.decimal"
 	case schema.Date, schema.Timestamp:
 		return fmt.Sprintf("is not a %s with one reading; see formats and csv.date_order", c.Type)
+	case schema.String, schema.Bool, schema.UUID:
 	}
 	return "is not a " + c.Type.String()
 }

@@ -89,6 +89,7 @@ func (q *query) reader(c schema.Column) (string, error) {
 		}
 		return fmt.Sprintf("TidemarkTime([DateOnly = %t, Formats = {%s}, Order = %s, Zone = %s])",
 			c.Type == schema.Date, strings.Join(formats, ", "), text(q.CSV.DateOrder), zone), nil
+	case schema.String, schema.Bool, schema.UUID:
 	}
 	return "null", nil
 }

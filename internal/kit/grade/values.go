@@ -52,7 +52,7 @@ func (n notation) canonical(column *schema.Column, text string) (value string, o
 		value, ok = canonicalUUID(trimmed)
 	case schema.Date, schema.Timestamp:
 		value, ok = n.canonicalTime(column.Type, trimmed)
-	default:
+	case schema.String, schema.Int, schema.Decimal, schema.Float:
 		value, ok = n.canonicalNumber(column, trimmed)
 	}
 	if !ok {
@@ -176,6 +176,7 @@ func detectNotation(source *schema.Source, rows []record) (n notation, note stri
 					mustDayFirst, mustMonthFirst = mustDayFirst || first > 12, mustMonthFirst || second > 12
 					likelyDayFirst = likelyDayFirst || text[0] == '0' || text[len(parts[1])] == '.'
 				}
+			case schema.String, schema.Bool, schema.UUID:
 			}
 		}
 	}

@@ -94,6 +94,7 @@ func compareCells(kind schema.Type, a, b string) int {
 	case schema.Timestamp:
 		// Without its Z, a whole second sorts before its fractions.
 		return strings.Compare(strings.TrimSuffix(a, "Z"), strings.TrimSuffix(b, "Z"))
+	case schema.String, schema.Bool, schema.Date, schema.UUID:
 	}
 	return strings.Compare(a, b)
 }

@@ -51,6 +51,7 @@ func WriteJUnit(path string, results []Result) error {
 		case report.NotApplicable:
 			c.Skipped = &junitNote{Message: first}
 			suite.Skipped++
+		case report.Passed:
 		}
 		suite.Cases = append(suite.Cases, c)
 	}

@@ -187,6 +187,7 @@ func number(kind schema.Type, text string) *big.Rat {
 		if at, err := time.Parse(time.RFC3339Nano, text); err == nil {
 			return micros(at)
 		}
+	case schema.String, schema.Bool, schema.UUID:
 	}
 	return nil
 }

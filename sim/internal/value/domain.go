@@ -92,6 +92,7 @@ func AppendOrder(dst []byte, t schema.Type, text []byte) []byte {
 		return binary.BigEndian.AppendUint64(dst, math.Float64bits(f)|1<<63)
 	case schema.Timestamp:
 		text = bytes.TrimSuffix(text, []byte("Z"))
+	case schema.String, schema.Bool, schema.Date, schema.UUID:
 	}
 	return append(append(dst, text...), 0)
 }

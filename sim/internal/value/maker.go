@@ -88,6 +88,7 @@ func (m *Maker) Plausible() (Domain, error) {
 			days = span{-365, 0}
 		}
 		return m.Clock.between(m.start+days.low*Day, m.start+days.high*Day), nil
+	case schema.Int, schema.Decimal, schema.Float:
 	}
 	if c.Fake != "" {
 		draw := m.faker()
@@ -130,6 +131,7 @@ func (m *Maker) Ascending(need uint64) (Domain, error) {
 	case schema.Date, schema.Timestamp:
 		step := max(m.Clock.step, Second)
 		return m.Clock.between(m.start-int64(min(need, uint64(10_000*365*Day/step)))*step, m.start), nil
+	case schema.Int, schema.Decimal, schema.Float:
 	}
 	return newNumbers(c, span{1, 1 + int64(need)}, 0, false).refined(need), nil
 }

@@ -74,7 +74,7 @@ func numberBounds(c *schema.Column, places int) (low, high *big.Int) {
 	case schema.Decimal:
 		high = new(big.Int).Sub(power(c.Precision-c.Scale+places), big.NewInt(1))
 		low = new(big.Int).Neg(high)
-	default:
+	case schema.String, schema.Float, schema.Bool, schema.Date, schema.Timestamp, schema.UUID:
 		high, _ = big.NewFloat(math.MaxFloat64).Int(nil)
 		low = new(big.Int).Neg(high.Mul(high, power(places)))
 	}

@@ -24,6 +24,7 @@ func (m *Maker) Spell(dst, text []byte, delimiter byte) []byte {
 		if m.isNull(string(text)) {
 			return append(dst, map[string]string{"true": "1", "false": "0"}[string(text)]...)
 		}
+	case schema.String, schema.UUID:
 	}
 	return append(dst, text...)
 }

@@ -240,7 +240,7 @@ func (j *proveJob) printOutcome(r *prove.Result) {
 		j.out.printf("%s  %-26s %5.1fs  %s\n", green("pass"), name, r.Duration.Seconds(), r.Detail)
 	case report.NotApplicable:
 		j.out.printf("%s  %-26s %6s  not applicable: %s\n", yellow("n/a "), name, "", r.Detail)
-	default:
+	case report.Failed:
 		j.out.printf("%s  %-26s %5.1fs\n", red("FAIL"), name, r.Duration.Seconds())
 		for line := range strings.SplitSeq(r.Detail, "\n") {
 			j.out.printf("      %s\n", line)
