@@ -186,7 +186,8 @@ func (r *rules) spell(v *Vector) []byte {
 }
 
 func compareLast(v, bound *Vector) int {
-	switch row := v.Len() - 1; v.Type {
+	row := v.Len() - 1
+	switch v.Type {
 	case schema.Float:
 		return cmp.Compare(v.Floats[row], bound.Floats[0])
 	case schema.Decimal:
