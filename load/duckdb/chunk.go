@@ -4,6 +4,7 @@ package duckdb
 
 import (
 	"encoding/binary"
+	"errors"
 	"math"
 	"unsafe"
 
@@ -15,8 +16,62 @@ import (
 	"github.com/tidemark/tidemark/schema"
 )
 
-// text is duckdb_string_t in the form that it has for short strings.
-type text struct {
+// chunkAppender is the fast path: it fills DuckDB's data chunks through the C API.
+type chunkAppender struct {
+	columns []sqlgen.Column
+	handle  mapping.Appender
+	chunk   mapping.DataChunk
+}
+
+func (c *conn) newChunkAppender(table *sqlgen.Table) (appender, error) {
+	catalog := c.catalog
+	if table.Temporary {
+		catalog = "temp"
+	}
+	a := &chunkAppender{columns: table.Columns}
+	err := c.withHandle(func(handle mapping.Connection) error {
+		err := a.check(mapping.AppenderCreateExt(handle, catalog, table.Name.Schema, table.Name.Name, &a.handle))
+		for i := 0; i < len(table.Columns) && err == nil; i++ {
+			err = a.check(mapping.AppenderAddColumn(a.handle, table.Columns[i].Name))
+		}
+		if err != nil {
+			mapping.AppenderDestroy(&a.handle)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	a.chunk = newChunk(table.Columns)
+	return a, nil
+}
+
+func (a *chunkAppender) append(vectors []cell.Vector) error {
+	capacity := int(mapping.VectorSize())
+	for start, rows := 0, vectors[0].Len(); start < rows; start += capacity {
+		fillChunk(a.chunk, a.columns, vectors, start, min(start+capacity, rows))
+		if err := a.check(mapping.AppendDataChunk(a.handle, a.chunk)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *chunkAppender) close() error {
+	defer mapping.DestroyDataChunk(&a.chunk)
+	defer mapping.AppenderDestroy(&a.handle)
+	return a.check(mapping.AppenderFlush(a.handle))
+}
+
+func (a *chunkAppender) check(state mapping.State) error {
+	if state == mapping.StateError {
+		return errors.New(mapping.AppenderError(a.handle))
+	}
+	return nil
+}
+
+// inlineString is the layout of duckdb_string_t for a string of up to 12 bytes.
+type inlineString struct {
 	length uint32
 	inline [12]byte
 }
@@ -49,15 +104,15 @@ func fillChunk(chunk mapping.DataChunk, columns []sqlgen.Column, vectors []cell.
 		data := mapping.VectorGetData(to)
 		switch column.Type {
 		case schema.String:
-			fillTexts(to, from, start, end)
+			fillStrings(to, from, start, end)
 		case schema.Int, schema.Timestamp:
 			copy(unsafe.Slice((*int64)(data), end-start), from.Ints[start:end])
 		case schema.Float:
 			copy(unsafe.Slice((*float64)(data), end-start), from.Floats[start:end])
 		case schema.Bool:
-			narrow[uint8](data, from.Ints[start:end])
+			fillSmallInts[uint8](data, from.Ints[start:end])
 		case schema.Date:
-			narrow[int32](data, from.Ints[start:end])
+			fillSmallInts[int32](data, from.Ints[start:end])
 		case schema.Decimal:
 			fillDecimals(data, from.Decimals[start:end], column.Precision)
 		case schema.UUID:
@@ -67,7 +122,7 @@ func fillChunk(chunk mapping.DataChunk, columns []sqlgen.Column, vectors []cell.
 	}
 }
 
-func narrow[T uint8 | int32](data unsafe.Pointer, values []int64) {
+func fillSmallInts[T uint8 | int32](data unsafe.Pointer, values []int64) {
 	to := unsafe.Slice((*T)(data), len(values))
 	for i, value := range values {
 		to[i] = T(value)
@@ -78,24 +133,24 @@ func narrow[T uint8 | int32](data unsafe.Pointer, values []int64) {
 func fillDecimals(data unsafe.Pointer, values []cell.Int128, precision int) {
 	switch {
 	case precision <= 4:
-		narrowDecimals[int16](data, values)
+		fillSmallDecimals[int16](data, values)
 	case precision <= 9:
-		narrowDecimals[int32](data, values)
+		fillSmallDecimals[int32](data, values)
 	case precision <= 18:
-		narrowDecimals[int64](data, values)
+		fillSmallDecimals[int64](data, values)
 	default:
 		copy(unsafe.Slice((*cell.Int128)(data), len(values)), values)
 	}
 }
 
-func narrowDecimals[T int16 | int32 | int64](data unsafe.Pointer, values []cell.Int128) {
+func fillSmallDecimals[T int16 | int32 | int64](data unsafe.Pointer, values []cell.Int128) {
 	to := unsafe.Slice((*T)(data), len(values))
 	for i, value := range values {
 		to[i] = T(value.Lo)
 	}
 }
 
-// A UUID is a signed 128-bit integer with its top bit flipped, so that it sorts as text does.
+// DuckDB stores a UUID as a signed 128-bit integer with its top bit flipped, so that it sorts as text does.
 func fillUUIDs(data unsafe.Pointer, values []cell.UUID) {
 	to := unsafe.Slice((*cell.Int128)(data), len(values))
 	for i := range values {
@@ -103,8 +158,8 @@ func fillUUIDs(data unsafe.Pointer, values []cell.UUID) {
 	}
 }
 
-func fillTexts(to mapping.Vector, from *cell.Vector, start, end int) {
-	texts := unsafe.Slice((*text)(mapping.VectorGetData(to)), end-start)
+func fillStrings(to mapping.Vector, from *cell.Vector, start, end int) {
+	texts := unsafe.Slice((*inlineString)(mapping.VectorGetData(to)), end-start)
 	for i := range texts {
 		value := from.Bytes(start + i)
 		if len(value) > len(texts[i].inline) {
@@ -112,11 +167,12 @@ func fillTexts(to mapping.Vector, from *cell.Vector, start, end int) {
 			bindings.UnsafeVectorAssignStringElementLen(to, mapping.IdxT(i), value)
 			continue
 		}
-		texts[i] = text{length: uint32(len(value))}
+		texts[i] = inlineString{length: uint32(len(value))}
 		copy(texts[i].inline[:], value)
 	}
 }
 
+// markNulls clears the bit of each NULL row in the vector's validity mask.
 func markNulls(to mapping.Vector, nulls []bool) {
 	var valid []uint64
 	for i, null := range nulls {

@@ -16,15 +16,16 @@ import (
 
 	driver "github.com/duckdb/duckdb-go/v2"
 
+	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
 	"github.com/tidemark/tidemark/schema"
 )
 
-// turns holds a one-place channel per file. DuckDB's file lock keeps other
-// processes out, but lets in every connection of this one.
-var turns sync.Map
+// fileLocks maps each file's path to a mutex, in the form of a channel of size 1.
+// DuckDB's own lock keeps out other processes, but not other connections of this one.
+var fileLocks sync.Map
 
-const lockPoll = 25 * time.Millisecond
+const lockPollInterval = 25 * time.Millisecond
 
 func (d database) Connect(ctx context.Context, request store.Request) (store.Conn, error) {
 	path, settings, _ := strings.Cut(string(d), "?")
@@ -38,19 +39,19 @@ func (d database) Connect(ctx context.Context, request store.Request) (store.Con
 	if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
 		path = filepath.Join(folder, filepath.Base(path))
 	}
-	entry, _ := turns.LoadOrStore(path, make(chan struct{}, 1))
-	turn := entry.(chan struct{})
+	entry, _ := fileLocks.LoadOrStore(path, make(chan struct{}, 1))
+	fileLock := entry.(chan struct{})
 
 	for deadline := time.Now().Add(request.Wait); ; {
 		select {
-		case turn <- struct{}{}:
+		case fileLock <- struct{}{}:
 			c, err := open(ctx, path, settings, request.Commits)
 			if err == nil {
-				c.turn = turn
+				c.fileLock = fileLock
 				return c, nil
 			}
-			<-turn
-			if !lockedByAnother(err) {
+			<-fileLock
+			if !lockedByAnotherProcess(err) {
 				return nil, fmt.Errorf("open %s: %w", path, err)
 			}
 		default:
@@ -58,13 +59,13 @@ func (d database) Connect(ctx context.Context, request store.Request) (store.Con
 		if !time.Now().Before(deadline) {
 			return nil, store.ErrLockTimeout
 		}
-		if err := store.Sleep(ctx, lockPoll); err != nil {
+		if err := store.Sleep(ctx, lockPollInterval); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func lockedByAnother(err error) bool {
+func lockedByAnotherProcess(err error) bool {
 	message := err.Error()
 	return strings.Contains(message, "Could not set lock") || strings.Contains(message, "used by another process") ||
 		strings.Contains(message, "File is already open")
@@ -73,7 +74,7 @@ func lockedByAnother(err error) bool {
 func open(ctx context.Context, path, settings string, create bool) (*conn, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if !create {
-			path = ""
+			path = "" // Nothing will be committed, so an in-memory database will do.
 		} else if err := createFile(path); err != nil {
 			return nil, err
 		}
@@ -94,25 +95,26 @@ func open(ctx context.Context, path, settings string, create bool) (*conn, error
 	return c, nil
 }
 
-// createFile makes the database appear whole or not at all. DuckDB creates a
-// file before it locks it and writes its header, so a crash or a second
-// process could otherwise meet a file that is no database.
+// createFile creates an empty database atomically, by linking a finished file
+// into place. DuckDB creates a file before it locks it and writes its header, so
+// a second process, or a run after a crash, could otherwise find an invalid file.
 func createFile(path string) error {
 	folder, err := os.MkdirTemp(filepath.Dir(path), ".tidemark-")
 	if err != nil {
 		return fmt.Errorf("its folder must exist and be writable: %w", errors.Unwrap(err))
 	}
 	defer os.RemoveAll(folder)
-	draft := filepath.Join(folder, "new.duckdb")
-	connector, err := driver.NewConnector(draft, nil)
+	temporary := filepath.Join(folder, "new.duckdb")
+	connector, err := driver.NewConnector(temporary, nil)
 	if err != nil {
 		return err
 	}
 	if err := connector.Close(); err != nil {
 		return err
 	}
-	// Where links fail, either another process won or DuckDB creates the file itself.
-	_ = os.Link(draft, path)
+	// A failure is harmless: either another process created the file first, or the
+	// file system has no hard links and DuckDB will create the file on opening it.
+	_ = os.Link(temporary, path)
 	return nil
 }
 
@@ -126,8 +128,10 @@ func explain(err error) error {
 type conn struct {
 	store.Session
 	catalog  string
-	turn     chan struct{}
-	appender *appender
+	fileLock chan struct{}
+	// appender is open on appendTable, or is nil.
+	appender    appender
+	appendTable *sqlgen.Table
 }
 
 func (*conn) Dialect() schema.Target { return schema.DuckDB }
@@ -138,7 +142,7 @@ func (*conn) Lock(context.Context, string, time.Duration) error { return nil }
 func (*conn) Unlock(context.Context, string) error              { return nil }
 
 func (c *conn) Close() error {
-	defer func() { <-c.turn }()
-	_ = c.flush() // Its rows belong to a transaction that closing rolls back.
+	defer func() { <-c.fileLock }()
+	_ = c.flush() // An error does not matter: closing rolls these rows back.
 	return c.Session.Close()
 }

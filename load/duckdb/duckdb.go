@@ -11,7 +11,7 @@ import "github.com/tidemark/tidemark/load"
 // settings may follow the path, as in "sales.duckdb?memory_limit=1GB".
 //
 // The file is open, and locked against other processes, only while one of the
-// loader's methods is at work.
+// loader's methods is running.
 func New(path string) load.Store { return database(path) }
 
 type database string

@@ -4,6 +4,7 @@ package duckdb
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"strings"
 	"unsafe"
@@ -20,9 +21,14 @@ func (c *conn) Merge(ctx context.Context, source *sqlgen.Source) (changes store.
 		return changes, err
 	}
 	if rows > 0 {
-		return c.mergeCounting(ctx, source.SQL("merge", nil))
+		changes, err = c.mergeByChunks(ctx, source.SQL("merge", nil))
+		if errors.Is(err, errNoHandle) {
+			return c.mergeByRows(ctx, source.SQL("merge", nil))
+		}
+		return changes, err
 	}
-	// An empty table can only gain rows, and RETURNING would add half to a large load's time.
+	// In an empty table every change is an insert, so the row count is enough.
+	// Leaving RETURNING on would make a large first load take half as long again.
 	result, err := c.SQL.ExecContext(ctx, strings.TrimSuffix(source.SQL("merge", nil), "RETURNING merge_action;"))
 	if err != nil {
 		return changes, explain(err)
@@ -31,9 +37,25 @@ func (c *conn) Merge(ctx context.Context, source *sqlgen.Source) (changes store.
 	return changes, err
 }
 
-// mergeCounting reads the actions that the MERGE returns a vector at a time;
-// through database/sql each of them would cost an allocation.
-func (c *conn) mergeCounting(ctx context.Context, merge string) (changes store.Changes, err error) {
+// mergeByRows is the fallback: it counts the MERGE's actions through database/sql.
+func (c *conn) mergeByRows(ctx context.Context, merge string) (changes store.Changes, err error) {
+	err = c.Query(ctx, func(rows *sql.Rows) error {
+		var action string
+		if err := rows.Scan(&action); err != nil {
+			return err
+		}
+		countAction(action[0], &changes)
+		return nil
+	}, merge)
+	if err != nil && ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	return changes, err
+}
+
+// mergeByChunks is the fast path: it counts the MERGE's actions a chunk at a
+// time, without the allocation that database/sql makes for each row.
+func (c *conn) mergeByChunks(ctx context.Context, merge string) (changes store.Changes, err error) {
 	err = c.withHandle(func(handle mapping.Connection) error {
 		interrupted := make(chan struct{})
 		stop := context.AfterFunc(ctx, func() {
@@ -62,15 +84,20 @@ func (c *conn) mergeCounting(ctx context.Context, merge string) (changes store.C
 
 func countActions(chunk mapping.DataChunk, changes *store.Changes) {
 	actions := mapping.VectorGetData(mapping.DataChunkGetVector(chunk, 0))
-	for _, action := range unsafe.Slice((*text)(actions), mapping.DataChunkGetSize(chunk)) {
-		switch action.inline[0] {
-		case 'I':
-			changes.Inserted++
-		case 'U':
-			changes.Updated++
-		case 'D':
-			changes.Deleted++
-		}
+	for _, action := range unsafe.Slice((*inlineString)(actions), mapping.DataChunkGetSize(chunk)) {
+		countAction(action.inline[0], changes)
+	}
+}
+
+// countAction takes the first letter of INSERT, UPDATE or DELETE.
+func countAction(initial byte, changes *store.Changes) {
+	switch initial {
+	case 'I':
+		changes.Inserted++
+	case 'U':
+		changes.Updated++
+	case 'D':
+		changes.Deleted++
 	}
 }
 
