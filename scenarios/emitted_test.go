@@ -7,11 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/tidemark/tidemark/generated"
 	"github.com/tidemark/tidemark/generated/transactions"
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
 	"github.com/tidemark/tidemark/internal/tsqlcheck"
+	"github.com/tidemark/tidemark/load"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -65,15 +68,75 @@ func TestEmittedSQLFilesRun(t *testing.T) {
 	})
 }
 
+// mergeRecorders make each database itself record the statements that change
+// the table transactions: DuckDB in its query log, the servers by a trigger.
+var mergeRecorders = map[schema.Target]struct {
+	constant    string
+	start       []string
+	read, clear string
+}{
+	schema.DuckDB: {
+		constant: transactions.DuckDBMerge,
+		start:    []string{"CALL enable_logging('QueryLog', storage = 'memory')"},
+		// The pattern is split so that this query does not find itself.
+		read:  "SELECT DISTINCT message FROM duckdb_logs WHERE type = 'QueryLog' AND contains(message, 'MERGE' || ' INTO')",
+		clear: "CALL truncate_duckdb_logs()",
+	},
+	schema.Postgres: {
+		constant: transactions.PostgresMerge,
+		start: []string{
+			"CREATE TABLE received (batch text)",
+			"CREATE FUNCTION record_batch() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO received VALUES (current_query()); RETURN NULL; END'",
+			"CREATE TRIGGER record_batch AFTER INSERT OR UPDATE OR DELETE ON transactions EXECUTE FUNCTION record_batch()",
+		},
+		read:  "SELECT DISTINCT batch FROM received",
+		clear: "DELETE FROM received",
+	},
+	schema.SQLServer: {
+		constant: transactions.SQLServerMerge,
+		start: []string{
+			"CREATE TABLE received (batch nvarchar(max))",
+			"CREATE TRIGGER record_batch ON transactions AFTER INSERT, UPDATE, DELETE AS " +
+				"INSERT INTO received SELECT event_info FROM sys.dm_exec_input_buffer(@@SPID, NULL)",
+		},
+		read:  "SELECT DISTINCT batch FROM received",
+		clear: "DELETE FROM received",
+	},
+}
+
 func TestEmittedMergeIsTheOneThatRuns(t *testing.T) {
-	for dialect, text := range map[schema.Target]string{
-		schema.DuckDB: transactions.DuckDBMerge, schema.Postgres: transactions.PostgresMerge, schema.SQLServer: transactions.SQLServerMerge,
-	} {
-		runs := sqlgen.For(dialect, transactions.Source.Schema, sqlgen.Naming{}).SQL("merge", nil)
-		if !strings.Contains(text, runs) || !strings.Contains(emitted(t, "transactions", dialect, "merge")[0], runs) {
-			t.Errorf("%s runs\n%s\nbut the generated value is\n%s", dialect, runs, text)
+	eachDatabase(t, func(t *testing.T, db *database) {
+		if db.dialect == schema.SQLServer && os.Getenv("TIDEMARK_NO_MERGE") == "1" {
+			t.Skip("NOT RUN: TIDEMARK_NO_MERGE replaces the MERGE")
 		}
-	}
+		recorder := mergeRecorders[db.dialect]
+		merge := recorder.constant
+		if _, script, _ := strings.Cut(emitted(t, "transactions", db.dialect, "merge")[0], "\n\n"); strings.TrimSpace(script) != merge {
+			t.Errorf("the script is\n%s\nbut the constant is\n%s", script, merge)
+		}
+		db.exec(emitted(t, "transactions", db.dialect, "ddl")...)
+		db.exec(recorder.start...)
+
+		f := newFeed(t, db, "")
+		f.Sources = []load.Source{transactions.Source}
+		loadSends := func(name, want string) {
+			t.Helper()
+			db.exec(recorder.clear)
+			f.put("transactions/"+name+".csv", "transaction_id,transaction_date,updated_at "+name+",2026-07-01,2026-07-01").run("inserted=1")
+			if diff := cmp.Diff(strings.TrimSpace(want), strings.TrimSpace(db.column(recorder.read))); diff != "" {
+				t.Errorf("file %s (-generated +received):\n%s", name, diff)
+			}
+		}
+		intoEmptyTable := merge
+		if db.dialect == schema.DuckDB {
+			// DuckDB's log leaves out the comment above a statement.
+			merge = merge[strings.Index(merge, "MERGE INTO"):]
+			// The documented exception: an empty table needs no count of each action.
+			intoEmptyTable = strings.TrimSuffix(merge, "RETURNING merge_action;")
+		}
+		loadSends("1", intoEmptyTable)
+		loadSends("2", merge)
+	})
 }
 
 // This shows the T-SQL MERGE's logic, and nothing of its hints, collations or OUTPUT.
