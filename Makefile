@@ -21,8 +21,8 @@ scenarios: export TIDEMARK_TEST_CONTAINERS = 1
 scenarios: ## Run the scenarios on PostgreSQL, SQL Server and Azurite too (needs Docker)
 	@$(call go_test,./scenarios/...)
 
-generate: ## Rewrite generated/ from tidemark.yaml
-	go run ./cmd/tidemark-gen --out generated
+generate: ## Rewrite generated/ and examples/platforms/ from tidemark.yaml
+	go run ./gen/internal/example
 
 lint: ## Run go vet and golangci-lint (v2.15.0, from PATH)
 	go vet ./...

@@ -3,7 +3,7 @@
 //
 // This package holds only an example. Start with package gen, which writes a typed
 // package per source, and package load, which runs them. Package generated is
-// the output for the example manifest, tidemark.yaml.
+// the Go and SQL for the example manifest, tidemark.yaml.
 package tidemark
 
-//go:generate go run ./cmd/tidemark-gen --out generated
+//go:generate go run ./gen/internal/example

@@ -26,6 +26,7 @@ sources:
 	}
 	fmt.Println(strings.Join(slices.Sorted(maps.Keys(files)), "\n"))
 	// Output:
+	// internal/sharedtables/sql.go
 	// sources.go
 	// stock/postgres_ddl.sql
 	// stock/postgres_merge.sql

@@ -12,7 +12,8 @@ import (
 // Changes lists what [Write] did, as paths under its folder.
 type Changes struct {
 	Written, Removed []string
-	// Left are no longer generated, but were kept for having been edited or copied.
+	// Left lists files that are no longer generated but were not removed,
+	// because somebody edited them or copied them here.
 	Left []string
 }
 
@@ -20,23 +21,24 @@ type Changes struct {
 // differ, and removes those that it wrote earlier and are no longer wanted. If
 // somebody else's file is in the way, it writes nothing and returns [ErrRefused].
 func Write(dir string, files map[string][]byte) (Changes, error) {
-	s, err := surveyFolder(dir, files)
+	d, err := diffFolder(dir, files)
 	if err != nil {
 		return Changes{}, err
 	}
-	if len(s.foreign) > 0 {
+	if len(d.conflicts) > 0 {
 		return Changes{}, refuse("%s holds files that gen did not write and would overwrite: %s; move them, or choose another --out",
-			dir, strings.Join(s.foreign, ", "))
+			dir, strings.Join(d.conflicts, ", "))
 	}
-	for _, name := range s.orphans {
+	for _, name := range d.orphans {
 		if err := removeWithEmptyFolders(dir, name); err != nil {
 			return Changes{}, err
 		}
 	}
-	changes := Changes{Written: slices.Concat(s.missing, s.stale), Removed: s.orphans, Left: s.strays}
-	// The index goes first, so that the next run owns whatever a crash leaves.
-	if s.index != nil {
-		if err := writeFile(dir, indexName, s.index); err != nil {
+	changes := Changes{Written: slices.Concat(d.missing, d.stale), Removed: d.orphans, Left: d.editedOrphans}
+	// Write the index first: after a crash, the next run then knows that it may
+	// overwrite the half-written files.
+	if d.index != nil {
+		if err := writeFile(dir, indexName, d.index); err != nil {
 			return Changes{}, err
 		}
 	}
@@ -91,16 +93,16 @@ func (e *StaleError) Error() string {
 	return text.String()
 }
 
-// Check returns a [*StaleError] unless the folder holds files and no leftover
-// of an earlier run. It changes nothing.
+// Check returns a [*StaleError] if the folder differs from files, or still has
+// files that are no longer generated. It changes nothing.
 func Check(dir string, files map[string][]byte) error {
-	s, err := surveyFolder(dir, files)
+	d, err := diffFolder(dir, files)
 	if err != nil {
 		return err
 	}
-	stale := &StaleError{Dir: dir, Missing: s.missing, Stale: slices.Concat(s.stale, s.foreign), Orphaned: slices.Concat(s.orphans, s.strays)}
+	stale := &StaleError{Dir: dir, Missing: d.missing, Stale: slices.Concat(d.stale, d.conflicts), Orphaned: slices.Concat(d.orphans, d.editedOrphans)}
 	if len(stale.Missing)+len(stale.Stale)+len(stale.Orphaned) == 0 {
-		if s.index == nil {
+		if d.index == nil {
 			return nil
 		}
 		stale.Stale = []string{indexName}

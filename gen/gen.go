@@ -10,7 +10,8 @@ import (
 	"github.com/tidemark/tidemark/schema"
 )
 
-// ErrRefused marks a request that cannot be followed as it stands. Nothing was written.
+// ErrRefused marks an error that the user must correct, such as a file in the
+// way or a setting that a target lacks. Nothing was written.
 var ErrRefused = refusal.Err
 
 func refuse(format string, args ...any) error {
@@ -34,10 +35,15 @@ func Files(m *schema.Manifest, options Options) (map[string][]byte, error) {
 		return nil, err
 	}
 	files := map[string][]byte{}
-	packages := namePackages(m)
+	packages, shared := namePackages(m), newSharedTables(root)
 	for _, p := range packages {
-		if err := p.emit(files); err != nil {
+		if err := p.emit(files, shared); err != nil {
 			return nil, fmt.Errorf("source %s: %w", p.source.Name, err)
+		}
+	}
+	if len(shared.variables) > 0 {
+		if files[sharedFolder+"/sql.go"], err = render(shared.file); err != nil {
+			return nil, err
 		}
 	}
 	if files["sources.go"], err = render(rootFile(m, root, packages)); err != nil {

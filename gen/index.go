@@ -16,8 +16,8 @@ const (
 	indexVersion = 1
 )
 
-// index lists what was written to a folder, since JSON files have no comment
-// to say so.
+// index lists the files that were generated in a folder. A header comment is
+// not enough to recognize them, because JSON files cannot have one.
 type index struct {
 	Version int `json:"version"`
 	// Files maps each path to a digest of what was written there.

@@ -14,12 +14,13 @@ import (
 // sourceLiteral writes a source as Go. It walks the structs, so that a setting
 // added to package schema cannot be left out.
 func sourceLiteral(source *schema.Source) *jen.Statement {
-	return jen.Op("&").Qual(schemaPath, "Source").Add(lines("{", "}", setFields(reflect.ValueOf(*source))...))
+	return jen.Op("&").Qual(schemaPath, "Source").Add(onePerLine("{", "}", nonZeroFields(reflect.ValueOf(*source))...))
 }
 
-func setFields(v reflect.Value) (fields []jen.Code) {
+// nonZeroFields writes the fields of a struct literal.
+func nonZeroFields(v reflect.Value) (fields []jen.Code) {
 	for field, value := range v.Fields() {
-		// A column's type is clearer stated, even when it is the zero one.
+		// A column's type is always written, although schema.String is the zero value.
 		if !value.IsZero() || field.Type == reflect.TypeFor[schema.Type]() {
 			fields = append(fields, jen.Id(field.Name).Op(":").Add(literal(value)))
 		}
@@ -30,7 +31,7 @@ func setFields(v reflect.Value) (fields []jen.Code) {
 func literal(v reflect.Value) *jen.Statement {
 	switch value := v.Interface().(type) {
 	case string:
-		return text(value)
+		return stringLiteral(value)
 	case byte:
 		return jen.LitRune(rune(value))
 	case int64:
@@ -44,19 +45,19 @@ func literal(v reflect.Value) *jen.Statement {
 	case schema.Rewrites:
 		return jen.Qual(schemaPath, [...]string{"RewritesGuarded", "RewritesReplace", "RewritesAppend"}[value])
 	case []string:
-		return jen.Index().String().Values(texts(value)...)
+		return jen.Index().String().Values(stringLiterals(value)...)
 	case []schema.Column:
 		var columns []jen.Code
 		for i := range value {
-			columns = append(columns, jen.Values(setFields(v.Index(i))...))
+			columns = append(columns, jen.Values(nonZeroFields(v.Index(i))...))
 		}
-		return jen.Index().Qual(schemaPath, "Column").Add(lines("{", "}", columns...))
+		return jen.Index().Qual(schemaPath, "Column").Add(onePerLine("{", "}", columns...))
 	}
 	switch v.Kind() {
 	case reflect.Pointer:
 		return jen.New(literal(v.Elem()))
 	case reflect.Struct:
-		return jen.Qual(schemaPath, v.Type().Name()).Values(setFields(v)...)
+		return jen.Qual(schemaPath, v.Type().Name()).Values(nonZeroFields(v)...)
 	}
 	return jen.Lit(v.Interface())
 }
@@ -78,19 +79,20 @@ func duration(d time.Duration) *jen.Statement {
 	return jen.Id(strconv.FormatInt(int64(d/unit), 10)).Op("*").Qual("time", name)
 }
 
-// text writes a string, raw if that spares escapes and hides nothing.
-func text(s string) *jen.Statement {
-	hidden := func(r rune) bool { return r == '`' || r == '\uFFFD' || r != '\n' && r != '\t' && !strconv.IsPrint(r) }
-	if strings.ContainsAny(s, "\\\"\n") && !strings.ContainsFunc(s, hidden) {
+// stringLiteral writes a Go string. It uses backquotes if that avoids escapes and
+// every character is printable.
+func stringLiteral(s string) *jen.Statement {
+	needsEscape := func(r rune) bool { return r == '`' || r == '\uFFFD' || r != '\n' && r != '\t' && !strconv.IsPrint(r) }
+	if strings.ContainsAny(s, "\\\"\n") && !strings.ContainsFunc(s, needsEscape) {
 		return jen.Id("`" + s + "`")
 	}
 	return jen.Lit(s)
 }
 
-func texts(values []string) []jen.Code {
+func stringLiterals(values []string) []jen.Code {
 	literals := make([]jen.Code, len(values))
 	for i, value := range values {
-		literals[i] = text(value)
+		literals[i] = stringLiteral(value)
 	}
 	return literals
 }

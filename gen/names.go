@@ -13,11 +13,12 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// namer hands out names that differ. The first to ask keeps the plain one, so
-// a column or source added at the end renames nothing.
-type namer map[string]bool
+// nameSet holds the names that are in use.
+type nameSet map[string]bool
 
-func (taken namer) take(name string) string {
+// unique reserves name, with a number added if it is in use. Earlier names never
+// change, so a column or source added at the end of a manifest renames nothing.
+func (taken nameSet) unique(name string) string {
 	unique := name
 	for n := 2; taken[unique]; n++ {
 		unique = name + strconv.Itoa(n)
@@ -37,11 +38,11 @@ func wordSet(words string) map[string]bool {
 var initialisms = wordSet(`ACL AMQP API ASCII CPU CSS CSV DB DNS EOF GID GUID HTML HTTP HTTPS ID IDS IP JSON LHS QPS RAM RHS RPC
 	RTP SIP SKU SLA SMTP SQL SSH TCP TLS TS TTL UDP UI UID URI URL UTC UUID VM XML XMPP XSRF XSS`)
 
-// words finds runs of digits, lone capitals, and runs of other letters after
-// at most one capital.
+// words matches a number, a word such as "order" or "Order", or a single
+// capital. splitWords joins adjacent single capitals into an acronym.
 var words = regexp.MustCompile(`\p{Nd}+|\p{Lu}?[\p{Ll}\p{Lt}\p{Lm}\p{Lo}]+|\p{Lu}`)
 
-// fieldName makes an exported Go name of a column's: order_id gives OrderID.
+// fieldName turns a column's name into an exported Go name: order_id gives OrderID.
 func fieldName(column string) string {
 	var name strings.Builder
 	for _, word := range splitWords(norm.NFC.String(column)) {
@@ -81,14 +82,14 @@ func splitWords(text string) (split []string) {
 	return split
 }
 
-// reservedFolders mean something to Go or to Windows, or hold a platform's
-// files, or name a package that generated code imports.
+// A source's folder cannot have these names: they are special to Go or Windows,
+// hold a platform's files, or name a package that generated code imports.
 var (
 	reservedFolders = wordSet("main init internal vendor testdata documentation spark dataflow adf csvfile cell schema")
 	windowsDevice   = regexp.MustCompile(`^(con|prn|aux|nul|com\d|lpt\d)$`)
 )
 
-// packageName makes a Go package's name, and so a folder's, of a source's.
+// packageName turns a source's name into the name of its Go package and folder.
 func packageName(source string) string {
 	name := cmp.Or(asciiWord(source), "source")
 	switch {
@@ -113,8 +114,8 @@ func asciiWord(text string) string {
 
 var plainName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
 
-// mention makes a user's text safe and clear inside a comment.
-func mention(text string) string {
+// commentSafe quotes a user's text unless it is a plain name, so that it cannot break a comment.
+func commentSafe(text string) string {
 	if plainName.MatchString(text) {
 		return text
 	}

@@ -38,12 +38,12 @@ type field struct {
 }
 
 func fieldsOf(source *schema.Source) []field {
-	names := namer{"Validate": true, "IsDelete": true}
+	names := nameSet{"Validate": true, "IsDelete": true}
 	fields := make([]field, len(source.Columns))
 	for i := range source.Columns {
 		column := &source.Columns[i]
 		nullable := !column.Required && column.Default == nil && !source.Identifies(column.Name)
-		fields[i] = field{names.take(fieldName(column.Name)), column, nullable}
+		fields[i] = field{names.unique(fieldName(column.Name)), column, nullable}
 	}
 	return fields
 }
@@ -62,8 +62,8 @@ func (f field) goType() *jen.Statement {
 
 func (p *goPackage) rowFile() *jen.File {
 	f := newFile(p.name)
-	f.PackageComment(fmt.Sprintf("Package %s reads the source %s:", p.name, mention(p.source.Name)))
-	f.PackageComment(fmt.Sprintf("the files %s, which fill the table %s.", mention(p.source.Files), mention(p.source.Table.String())))
+	f.PackageComment(fmt.Sprintf("Package %s reads the source %s:", p.name, commentSafe(p.source.Name)))
+	f.PackageComment(fmt.Sprintf("the files %s, which fill the table %s.", commentSafe(p.source.Files), commentSafe(p.source.Table.String())))
 	p.rowType(f)
 	p.isDeleteMethod(f)
 	p.validateMethod(f)
@@ -99,12 +99,12 @@ func (p *goPackage) describe(c *schema.Column) string {
 	note(c.Pattern != "", "pattern")
 	note(len(c.Enum) > 0, "enum")
 	if c.Default != nil {
-		facts = append(facts, "default "+mention(*c.Default))
+		facts = append(facts, "default "+commentSafe(*c.Default))
 	}
 	if len(facts) == 0 {
-		return mention(c.Name)
+		return commentSafe(c.Name)
 	}
-	return mention(c.Name) + " (" + strings.Join(facts, ", ") + ")"
+	return commentSafe(c.Name) + " (" + strings.Join(facts, ", ") + ")"
 }
 
 func rowMethod(f *jen.File, name string) *jen.Statement {
@@ -143,7 +143,7 @@ func (f field) equals(canonical string) *jen.Statement {
 	}
 	switch f.column.Type {
 	case schema.String:
-		return value.Op("==").Add(text(canonical))
+		return value.Op("==").Add(stringLiteral(canonical))
 	case schema.Int, schema.Float:
 		return value.Op("==").Id(canonical)
 	case schema.Bool:
@@ -152,12 +152,12 @@ func (f field) equals(canonical string) *jen.Statement {
 		}
 		return jen.Op("!").Add(value)
 	case schema.Decimal:
-		return value.Dot("Cmp").Call(jen.Qual(cellPath, "MustParseDecimal").Call(text(canonical))).Op("==").Lit(0)
+		return value.Dot("Cmp").Call(jen.Qual(cellPath, "MustParseDecimal").Call(stringLiteral(canonical))).Op("==").Lit(0)
 	case schema.Timestamp:
-		return value.Dot("UTC").Call().Dot("Format").Call(jen.Qual("time", "RFC3339Nano")).Op("==").Add(text(canonical))
+		return value.Dot("UTC").Call().Dot("Format").Call(jen.Qual("time", "RFC3339Nano")).Op("==").Add(stringLiteral(canonical))
 	case schema.Date, schema.UUID:
 	}
-	return value.Dot("String").Call().Op("==").Add(text(canonical))
+	return value.Dot("String").Call().Op("==").Add(stringLiteral(canonical))
 }
 
 func (p *goPackage) validateMethod(f *jen.File) {
@@ -166,7 +166,7 @@ func (p *goPackage) validateMethod(f *jen.File) {
 		values = append(values, jen.Id("r").Dot(field.name))
 	}
 	comment(f, "Validate returns a [*cell.Error] for the first field that breaks a rule of\nthe manifest. Rows that come from [Read] are valid already.")
-	rowMethod(f, "Validate").Error().Block(jen.Return(jen.Id("validator").Dot("Check").Add(lines("(", ")", values...))))
+	rowMethod(f, "Validate").Error().Block(jen.Return(jen.Id("validator").Dot("Check").Add(onePerLine("(", ")", values...))))
 	f.Line()
 	f.Var().Id("validator").Op("=").Qual(cellPath, "NewValidator").Call(jen.Id("Source").Dot("Schema"), jen.Id("Source").Dot("Decoder"))
 }
@@ -192,5 +192,5 @@ rows after it follow. Any other error is the last.`)
 	}
 	f.Line()
 	f.Func().Id("rowAt").Params(jen.Id("columns").Index().Qual(cellPath, "Vector"), jen.Id("i").Int()).Id("Row").
-		Block(jen.Return(jen.Id("Row").Add(lines("{", "}", values...))))
+		Block(jen.Return(jen.Id("Row").Add(onePerLine("{", "}", values...))))
 }

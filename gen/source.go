@@ -16,7 +16,7 @@ func (p *goPackage) sourceFile() *jen.File {
 	)
 
 	comment(f, "Source is what a load.Loader needs to load these files.")
-	f.Var().Id("Source").Op("=").Qual(csvfilePath, "Source").Add(lines("{", "}",
+	f.Var().Id("Source").Op("=").Qual(csvfilePath, "Source").Add(onePerLine("{", "}",
 		jen.Id("Schema").Op(":").Add(sourceLiteral(p.source)),
 		jen.Id("Decoder").Op(":").Id("decoder").Values(),
 	))
@@ -35,7 +35,7 @@ func (p *goPackage) decodeBody(g *jen.Group) {
 	call := func(method string, args ...jen.Code) *jen.Statement { return jen.Id("dst").Dot(method).Call(args...) }
 	g.Add(call("Begin", jen.Id("src")))
 	for i, field := range p.fields {
-		g.Add(call(goTypes[field.column.Type].decode, jen.Lit(i))).Comment(mention(field.column.Name))
+		g.Add(call(goTypes[field.column.Type].decode, jen.Lit(i))).Comment(commentSafe(field.column.Name))
 	}
 	g.Return(call("End"))
 }

@@ -1,6 +1,8 @@
 package gen
 
 import (
+	"path"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/tidemark/tidemark/internal/sqlgen"
@@ -14,34 +16,82 @@ var databases = map[schema.Target]struct{ goName, title string }{
 	schema.Postgres:  {"Postgres", "PostgreSQL"},
 }
 
-// statements are one source's SQL for one database.
-type statements struct {
-	target schema.Target
-	ddl    []string
-	merge  string
-}
-
-func (p *goPackage) statements() (all []statements) {
-	for _, target := range p.targets {
+// databaseTargets returns the manifest's targets that are databases.
+func databaseTargets(m *schema.Manifest) (targets []schema.Target) {
+	for _, target := range m.Targets {
 		if _, ok := databases[target]; ok {
-			all = append(all, statements{target, sqlgen.DDL(target, p.source), sqlgen.Merge(target, p.source)})
+			targets = append(targets, target)
 		}
 	}
-	return all
+	return targets
 }
 
-func (s statements) script(body ...string) []byte {
-	return []byte("-- " + headerLine + "\n-- " + cureLine + "\n\n" + sqlgen.Script(s.target, body...))
+// sqlScript returns the content of a .sql file.
+func sqlScript(target schema.Target, statements ...string) []byte {
+	return []byte("-- " + headerLine + "\n-- " + editHint + "\n\n" + sqlgen.Script(target, statements...))
 }
 
-func (p *goPackage) sqlFile(all []statements) *jen.File {
+// sqlFile declares a source's DDL and MERGE for each database.
+func (p *goPackage) sqlFile(shared *sharedTables) *jen.File {
 	f := newFile(p.name)
-	for _, s := range all {
-		database := databases[s.target]
-		comment(f, database.goName+"DDL creates the source's tables on "+database.title+", one statement each.")
-		f.Var().Id(database.goName + "DDL").Op("=").Index().String().Add(lines("{", "}", texts(s.ddl)...))
+	f.ImportName(shared.importPath, path.Base(sharedFolder))
+	for _, target := range p.databases {
+		database, ddl := databases[target], sqlgen.SplitDDL(target, p.source)
+		parts := []jen.Code{statementList(ddl.Own), shared.reference(target, p.source.StateSchema, ddl.Shared)}
+		if len(ddl.Indexes) > 0 {
+			parts = append(parts, statementList(ddl.Indexes))
+		}
+		comment(f, database.goName+"DDL creates all that the source needs on "+database.title+", one statement each.")
+		f.Var().Id(database.goName+"DDL").Op("=").Qual("slices", "Concat").Add(onePerLine("(", ")", parts...))
 		comment(f, database.goName+"Merge is the MERGE that the loader runs on "+database.title+".")
-		f.Const().Id(database.goName + "Merge").Op("=").Add(text(s.merge))
+		f.Const().Id(database.goName + "Merge").Op("=").Add(stringLiteral(sqlgen.Merge(target, p.source)))
 	}
 	return f
+}
+
+func statementList(statements []string) *jen.Statement {
+	return jen.Index().String().Add(onePerLine("{", "}", stringLiterals(statements)...))
+}
+
+// sharedFolder is under internal, so that it adds nothing to the generated API
+// and no source's folder can have its name.
+const sharedFolder = "internal/sharedtables"
+
+// sharedTables is the generated package that holds the DDL of the tables that
+// sources share: one variable for each database and state schema.
+type sharedTables struct {
+	importPath string
+	file       *jen.File
+	names      nameSet
+	variables  map[sharedKey]string
+}
+
+type sharedKey struct {
+	target      schema.Target
+	stateSchema string
+}
+
+func newSharedTables(root string) *sharedTables {
+	name := path.Base(sharedFolder)
+	f := newFile(name)
+	f.PackageComment("Package " + name + " holds the DDL of the tables in which Tidemark keeps the")
+	f.PackageComment("state of all sources. Each source's own DDL includes it.")
+	return &sharedTables{importPath: root + "/" + sharedFolder, file: f, names: nameSet{}, variables: map[sharedKey]string{}}
+}
+
+// reference returns the variable that holds ddl, and declares it on first use.
+func (s *sharedTables) reference(target schema.Target, stateSchema string, ddl []string) *jen.Statement {
+	key := sharedKey{target, stateSchema}
+	if s.variables[key] == "" {
+		name, place := databases[target].goName, databases[target].title
+		if stateSchema != "" {
+			name += "In" + fieldName(stateSchema)
+			place += ", in the schema " + commentSafe(stateSchema)
+		}
+		name = s.names.unique(name)
+		comment(s.file, name+" creates the shared tables on "+place+".")
+		s.file.Var().Id(name).Op("=").Add(statementList(ddl))
+		s.variables[key] = name
+	}
+	return jen.Qual(s.importPath, s.variables[key])
 }

@@ -2,4 +2,4 @@
 # The committed example output is what the generator writes today.
 set -euo pipefail
 
-go run ./cmd/tidemark-gen --out generated --check
+go run ./gen/internal/example --check

@@ -3,9 +3,16 @@
 
 package transactions
 
-// SQLServerDDL creates the source's tables on SQL Server, one statement each.
-var SQLServerDDL = []string{
-	`IF OBJECT_ID(N'[transactions]', N'U') IS NULL
+import (
+	"slices"
+
+	"github.com/tidemark/tidemark/generated/internal/sharedtables"
+)
+
+// SQLServerDDL creates all that the source needs on SQL Server, one statement each.
+var SQLServerDDL = slices.Concat(
+	[]string{
+		`IF OBJECT_ID(N'[transactions]', N'U') IS NULL
 CREATE TABLE [transactions] (
   [transaction_id] bigint NOT NULL,
   [transaction_date] datetime2(6) NULL,
@@ -15,7 +22,7 @@ CREATE TABLE [transactions] (
   [op] nvarchar(max) NULL,
   PRIMARY KEY ([transaction_id])
 );`,
-	`IF OBJECT_ID(N'[tidemark_history_transactions]', N'U') IS NULL
+		`IF OBJECT_ID(N'[tidemark_history_transactions]', N'U') IS NULL
 CREATE TABLE [tidemark_history_transactions] (
   [transaction_id] bigint NOT NULL,
   [transaction_date] datetime2(6) NULL,
@@ -29,87 +36,15 @@ CREATE TABLE [tidemark_history_transactions] (
   _tm_deleted bit NULL,
   _tm_rescued nvarchar(max) NULL
 );`,
-	`IF OBJECT_ID(N'[tidemark_control]', N'U') IS NULL
-CREATE TABLE [tidemark_control] (
-  datasource_id nvarchar(200) COLLATE Latin1_General_100_BIN2 NOT NULL,
-  last_watermark datetime2(6) NULL,
-  last_max_id bigint NULL,
-  updated_at datetime2(6) NULL,
-  run_id nvarchar(max) NULL,
-  format_version bigint NULL,
-  settings nvarchar(max) NULL,
-  last_content_at datetime2(6) NULL,
-  rows_late bigint NULL,
-  worst_lateness bigint NULL,
-  PRIMARY KEY (datasource_id)
-);`,
-	`IF OBJECT_ID(N'[tidemark_files]', N'U') IS NULL
-CREATE TABLE [tidemark_files] (
-  datasource_id nvarchar(200) COLLATE Latin1_General_100_BIN2 NOT NULL,
-  version bigint NOT NULL,
-  path nvarchar(max) NULL,
-  state nvarchar(max) NULL,
-  file_rank bigint NULL,
-  size bigint NULL,
-  stamp nvarchar(max) NULL,
-  sha256 nvarchar(max) NULL,
-  fingerprint nvarchar(max) NULL,
-  window_floor bigint NULL,
-  rows_accepted bigint NULL,
-  rows_rejected bigint NULL,
-  rows_skipped bigint NULL,
-  note nvarchar(max) NULL,
-  run_id nvarchar(max) NULL,
-  recorded_at datetime2(6) NULL,
-  PRIMARY KEY (datasource_id, version)
-);`,
-	`IF OBJECT_ID(N'[tidemark_pending]', N'U') IS NULL
-CREATE TABLE [tidemark_pending] (
-  datasource_id nvarchar(200) COLLATE Latin1_General_100_BIN2 NOT NULL,
-  version bigint NOT NULL,
-  withdrawn bit NULL,
-  PRIMARY KEY (datasource_id, version)
-);`,
-	`IF OBJECT_ID(N'[tidemark_rejects]', N'U') IS NULL
-CREATE TABLE [tidemark_rejects] (
-  datasource_id nvarchar(200) COLLATE Latin1_General_100_BIN2 NOT NULL,
-  version bigint NOT NULL,
-  line bigint NOT NULL,
-  column_name nvarchar(max) NULL,
-  reason nvarchar(max) NULL,
-  raw nvarchar(max) NULL,
-  row_key nvarchar(max) NULL,
-  PRIMARY KEY (datasource_id, version, line)
-);`,
-	`IF OBJECT_ID(N'[tidemark_runs]', N'U') IS NULL
-CREATE TABLE [tidemark_runs] (
-  datasource_id nvarchar(200) COLLATE Latin1_General_100_BIN2 NOT NULL,
-  run_number bigint NOT NULL,
-  run_id nvarchar(max) NULL,
-  started_at datetime2(6) NULL,
-  seconds float NULL,
-  outcome nvarchar(max) NULL,
-  error nvarchar(max) NULL,
-  files_read bigint NULL,
-  files_unchanged bigint NULL,
-  files_held bigint NULL,
-  files_skipped bigint NULL,
-  rows_read bigint NULL,
-  rows_rejected bigint NULL,
-  rows_skipped bigint NULL,
-  rows_late bigint NULL,
-  rows_inserted bigint NULL,
-  rows_updated bigint NULL,
-  rows_deleted bigint NULL,
-  bytes_read bigint NULL,
-  bytes_total bigint NULL,
-  PRIMARY KEY (datasource_id, run_number)
-);`,
-	`IF NOT EXISTS (SELECT 1 FROM sys.indexes WHERE object_id = OBJECT_ID(N'[tidemark_history_transactions]') AND name LIKE N'by_version%')
+	},
+	sharedtables.SQLServer,
+	[]string{
+		`IF NOT EXISTS (SELECT 1 FROM sys.indexes WHERE object_id = OBJECT_ID(N'[tidemark_history_transactions]') AND name LIKE N'by_version%')
 CREATE UNIQUE CLUSTERED INDEX by_version ON [tidemark_history_transactions] (_tm_version, _tm_line);`,
-	`IF NOT EXISTS (SELECT 1 FROM sys.indexes WHERE object_id = OBJECT_ID(N'[tidemark_history_transactions]') AND name LIKE N'by_key%')
+		`IF NOT EXISTS (SELECT 1 FROM sys.indexes WHERE object_id = OBJECT_ID(N'[tidemark_history_transactions]') AND name LIKE N'by_key%')
 CREATE INDEX by_key ON [tidemark_history_transactions] ([transaction_id], [updated_at], _tm_rank, _tm_version, _tm_line);`,
-}
+	},
+)
 
 // SQLServerMerge is the MERGE that the loader runs on SQL Server.
 const SQLServerMerge = `DECLARE @changes TABLE (change nvarchar(10) NOT NULL);
@@ -158,9 +93,10 @@ SELECT
   COUNT_BIG(CASE change WHEN N'DELETE' THEN 1 END) AS rows_deleted
 FROM @changes;`
 
-// DuckDBDDL creates the source's tables on DuckDB, one statement each.
-var DuckDBDDL = []string{
-	`CREATE TABLE IF NOT EXISTS "transactions" (
+// DuckDBDDL creates all that the source needs on DuckDB, one statement each.
+var DuckDBDDL = slices.Concat(
+	[]string{
+		`CREATE TABLE IF NOT EXISTS "transactions" (
   "transaction_id" BIGINT NOT NULL,
   "transaction_date" TIMESTAMP,
   "updated_at" TIMESTAMP,
@@ -169,7 +105,7 @@ var DuckDBDDL = []string{
   "op" VARCHAR,
   PRIMARY KEY ("transaction_id")
 );`,
-	`CREATE TABLE IF NOT EXISTS "tidemark_history_transactions" (
+		`CREATE TABLE IF NOT EXISTS "tidemark_history_transactions" (
   "transaction_id" BIGINT NOT NULL,
   "transaction_date" TIMESTAMP,
   "updated_at" TIMESTAMP,
@@ -182,78 +118,9 @@ var DuckDBDDL = []string{
   _tm_deleted BOOLEAN,
   _tm_rescued VARCHAR
 );`,
-	`CREATE TABLE IF NOT EXISTS "tidemark_control" (
-  datasource_id VARCHAR NOT NULL,
-  last_watermark TIMESTAMP,
-  last_max_id BIGINT,
-  updated_at TIMESTAMP,
-  run_id VARCHAR,
-  format_version BIGINT,
-  settings VARCHAR,
-  last_content_at TIMESTAMP,
-  rows_late BIGINT,
-  worst_lateness BIGINT,
-  PRIMARY KEY (datasource_id)
-);`,
-	`CREATE TABLE IF NOT EXISTS "tidemark_files" (
-  datasource_id VARCHAR NOT NULL,
-  version BIGINT NOT NULL,
-  path VARCHAR,
-  state VARCHAR,
-  file_rank BIGINT,
-  size BIGINT,
-  stamp VARCHAR,
-  sha256 VARCHAR,
-  fingerprint VARCHAR,
-  window_floor BIGINT,
-  rows_accepted BIGINT,
-  rows_rejected BIGINT,
-  rows_skipped BIGINT,
-  note VARCHAR,
-  run_id VARCHAR,
-  recorded_at TIMESTAMP,
-  PRIMARY KEY (datasource_id, version)
-);`,
-	`CREATE TABLE IF NOT EXISTS "tidemark_pending" (
-  datasource_id VARCHAR NOT NULL,
-  version BIGINT NOT NULL,
-  withdrawn BOOLEAN,
-  PRIMARY KEY (datasource_id, version)
-);`,
-	`CREATE TABLE IF NOT EXISTS "tidemark_rejects" (
-  datasource_id VARCHAR NOT NULL,
-  version BIGINT NOT NULL,
-  line BIGINT NOT NULL,
-  column_name VARCHAR,
-  reason VARCHAR,
-  raw VARCHAR,
-  row_key VARCHAR,
-  PRIMARY KEY (datasource_id, version, line)
-);`,
-	`CREATE TABLE IF NOT EXISTS "tidemark_runs" (
-  datasource_id VARCHAR NOT NULL,
-  run_number BIGINT NOT NULL,
-  run_id VARCHAR,
-  started_at TIMESTAMP,
-  seconds DOUBLE,
-  outcome VARCHAR,
-  error VARCHAR,
-  files_read BIGINT,
-  files_unchanged BIGINT,
-  files_held BIGINT,
-  files_skipped BIGINT,
-  rows_read BIGINT,
-  rows_rejected BIGINT,
-  rows_skipped BIGINT,
-  rows_late BIGINT,
-  rows_inserted BIGINT,
-  rows_updated BIGINT,
-  rows_deleted BIGINT,
-  bytes_read BIGINT,
-  bytes_total BIGINT,
-  PRIMARY KEY (datasource_id, run_number)
-);`,
-}
+	},
+	sharedtables.DuckDB,
+)
 
 // DuckDBMerge is the MERGE that the loader runs on DuckDB.
 const DuckDBMerge = `-- For every key in a new or withdrawn file version, find the best row that is
@@ -304,9 +171,10 @@ WHEN NOT MATCHED AND NOT w._tm_gone THEN
   VALUES (w."transaction_id", w."transaction_date", w."updated_at", w."amount", w."customer", w."op")
 RETURNING merge_action;`
 
-// PostgresDDL creates the source's tables on PostgreSQL, one statement each.
-var PostgresDDL = []string{
-	`CREATE TABLE IF NOT EXISTS "transactions" (
+// PostgresDDL creates all that the source needs on PostgreSQL, one statement each.
+var PostgresDDL = slices.Concat(
+	[]string{
+		`CREATE TABLE IF NOT EXISTS "transactions" (
   "transaction_id" bigint NOT NULL,
   "transaction_date" timestamptz,
   "updated_at" timestamptz,
@@ -315,7 +183,7 @@ var PostgresDDL = []string{
   "op" text,
   PRIMARY KEY ("transaction_id")
 );`,
-	`CREATE TABLE IF NOT EXISTS "tidemark_history_transactions" (
+		`CREATE TABLE IF NOT EXISTS "tidemark_history_transactions" (
   "transaction_id" bigint NOT NULL,
   "transaction_date" timestamptz,
   "updated_at" timestamptz,
@@ -328,84 +196,17 @@ var PostgresDDL = []string{
   _tm_deleted boolean,
   _tm_rescued text
 );`,
-	`CREATE TABLE IF NOT EXISTS "tidemark_control" (
-  datasource_id text COLLATE "C" NOT NULL,
-  last_watermark timestamptz,
-  last_max_id bigint,
-  updated_at timestamptz,
-  run_id text,
-  format_version bigint,
-  settings text,
-  last_content_at timestamptz,
-  rows_late bigint,
-  worst_lateness bigint,
-  PRIMARY KEY (datasource_id)
-);`,
-	`CREATE TABLE IF NOT EXISTS "tidemark_files" (
-  datasource_id text COLLATE "C" NOT NULL,
-  version bigint NOT NULL,
-  path text,
-  state text,
-  file_rank bigint,
-  size bigint,
-  stamp text,
-  sha256 text,
-  fingerprint text,
-  window_floor bigint,
-  rows_accepted bigint,
-  rows_rejected bigint,
-  rows_skipped bigint,
-  note text,
-  run_id text,
-  recorded_at timestamptz,
-  PRIMARY KEY (datasource_id, version)
-);`,
-	`CREATE TABLE IF NOT EXISTS "tidemark_pending" (
-  datasource_id text COLLATE "C" NOT NULL,
-  version bigint NOT NULL,
-  withdrawn boolean,
-  PRIMARY KEY (datasource_id, version)
-);`,
-	`CREATE TABLE IF NOT EXISTS "tidemark_rejects" (
-  datasource_id text COLLATE "C" NOT NULL,
-  version bigint NOT NULL,
-  line bigint NOT NULL,
-  column_name text,
-  reason text,
-  raw text,
-  row_key text,
-  PRIMARY KEY (datasource_id, version, line)
-);`,
-	`CREATE TABLE IF NOT EXISTS "tidemark_runs" (
-  datasource_id text COLLATE "C" NOT NULL,
-  run_number bigint NOT NULL,
-  run_id text,
-  started_at timestamptz,
-  seconds double precision,
-  outcome text,
-  error text,
-  files_read bigint,
-  files_unchanged bigint,
-  files_held bigint,
-  files_skipped bigint,
-  rows_read bigint,
-  rows_rejected bigint,
-  rows_skipped bigint,
-  rows_late bigint,
-  rows_inserted bigint,
-  rows_updated bigint,
-  rows_deleted bigint,
-  bytes_read bigint,
-  bytes_total bigint,
-  PRIMARY KEY (datasource_id, run_number)
-);`,
-	`CREATE INDEX IF NOT EXISTS "version_tidemark_history_transactions"
+	},
+	sharedtables.Postgres,
+	[]string{
+		`CREATE INDEX IF NOT EXISTS "version_tidemark_history_transactions"
   ON "tidemark_history_transactions" (_tm_version);`,
-	`-- The condition always holds. It keeps the planner from reading this whole index to find one version.
+		`-- The condition always holds. It keeps the planner from reading this whole index to find one version.
 CREATE INDEX IF NOT EXISTS "key_tidemark_history_transactions"
   ON "tidemark_history_transactions" ("transaction_id", "updated_at" DESC, _tm_rank DESC, _tm_version DESC, _tm_line DESC)
   WHERE "transaction_id" IS NOT NULL;`,
-}
+	},
+)
 
 // PostgresMerge is the MERGE that the loader runs on PostgreSQL.
 const PostgresMerge = `-- For every key in a new or withdrawn file version, find the best row that is

@@ -7,17 +7,6 @@ import (
 	"github.com/tidemark/tidemark/schema"
 )
 
-// DDL returns the statements that create whatever a source needs and the
-// database lacks. They can be run again.
-func DDL(dialect schema.Target, source *schema.Source) []string {
-	s := For(dialect, source, Naming{})
-	statements := s.CreateSchemas(s.Target, s.History)
-	for _, table := range append([]*Table{s.Target, s.History}, s.Shared()...) {
-		statements = append(statements, s.Create(table))
-	}
-	return append(statements, s.IndexHistory()...)
-}
-
 // Merge returns the statement that applies pending file versions to the target.
 func Merge(dialect schema.Target, source *schema.Source) string {
 	return For(dialect, source, Naming{}).SQL("merge", nil)

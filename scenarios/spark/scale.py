@@ -4,12 +4,14 @@
 
 For each size it times a first load of the example's transactions, a day of 200,000 inserts
 and 5,000 updates on top of it, and a run with nothing to do. It checks each result.
+It needs Go, to generate the notebook.
 CPU seconds cover the driver, the executors and their Python workers, and need Linux's /proc.
 """
 
 import json
 import os
 import runpy
+import subprocess
 import sys
 import tempfile
 import time
@@ -18,7 +20,7 @@ from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
-GENERATED = Path(__file__).resolve().parents[2] / "generated" / "spark"
+REPOSITORY = Path(__file__).resolve().parents[2]
 SIZES = [500_000, 1_000_000, 2_500_000, 5_000_000]
 FILE_ROWS, INSERTS, UPDATES = 100_000, 200_000, 5_000
 CLUSTER = {
@@ -60,7 +62,7 @@ def timed_run(local: dict[str, Any], landing: Path, inserted: int, updated: int)
     start, cpu = time.monotonic(), cpu_seconds()
     with redirect_stdout(sys.stderr):
         parameters = {"landing": str(landing), "sources": "transactions"}
-        report = json.loads(local["run_notebook"](GENERATED / "tidemark_load.ipynb", parameters))["transactions"]
+        report = json.loads(local["run_notebook"](local["HERE"] / "tidemark_load.ipynb", parameters))["transactions"]
     if (report["inserted"], report["updated"]) != (inserted, updated):
         sys.exit(f"expected {inserted} inserts and {updated} updates: {report}")
     return f"{time.monotonic() - start:.0f} s, {cpu_seconds() - cpu:.0f} CPU s"
@@ -84,8 +86,10 @@ def measure(local: dict[str, Any], spark: Any, landing: Path, rows: int) -> str:
 
 def main() -> None:
     os.environ.setdefault("SPARK_SCALA_VERSION", "2.13")  # a worker cannot tell it from pip's layout
-    local = runpy.run_path(str(GENERATED / "run_local.py"))
     with tempfile.TemporaryDirectory() as folder:
+        generated = Path(folder, "generated")
+        subprocess.run(["go", "run", "./cmd/tidemark-gen", "--out", generated], cwd=REPOSITORY, check=True)
+        local = runpy.run_path(str(generated / "spark" / "run_local.py"))
         spark = local["start_spark"](Path(folder), CLUSTER)
         measure(local, spark, Path(folder, "warm_up"), UPDATES)
         print("| Rows | First load | Next day | Nothing new | Load average |\n|--:|--:|--:|--:|--:|")

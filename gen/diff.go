@@ -13,21 +13,21 @@ import (
 	"strings"
 )
 
-// survey is how a folder differs from the generated files. Its lists are sorted.
-type survey struct {
+// folderDiff is how a folder differs from the generated files. Its lists are sorted.
+type folderDiff struct {
 	missing, stale []string
-	// foreign files are in the way of generated ones, and are somebody else's.
-	foreign []string
-	// orphans are no longer generated, and are as they were written.
+	// conflicts are the user's own files, at paths where generated files belong.
+	conflicts []string
+	// orphans are no longer generated and were not edited, so they can be removed.
 	orphans []string
-	// strays look generated, but were edited, or were not written here.
-	strays []string
+	// editedOrphans are no longer generated, but were edited or copied here, so they stay.
+	editedOrphans []string
 
-	// index is the new one, or nil if the folder has it already.
+	// index is the content of the new index file, or nil if that is up to date.
 	index []byte
 }
 
-func surveyFolder(dir string, files map[string][]byte) (*survey, error) {
+func diffFolder(dir string, files map[string][]byte) (*folderDiff, error) {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return nil, refuse("%s is a file; --out names a folder", dir)
 	}
@@ -35,32 +35,33 @@ func surveyFolder(dir string, files map[string][]byte) (*survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{}
+	d := &folderDiff{}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if err := s.compare(dir, name, files[name], written.Files[name] != ""); err != nil {
+		if err := d.compare(dir, name, files[name], written.Files[name] != ""); err != nil {
 			return nil, err
 		}
 	}
-	if s.index, err = indexOf(files); err != nil {
+	if d.index, err = indexOf(files); err != nil {
 		return nil, err
 	}
-	if old, err := os.ReadFile(filepath.Join(dir, indexName)); err == nil && digest(old) == digest(s.index) {
-		s.index = nil
+	if old, err := os.ReadFile(filepath.Join(dir, indexName)); err == nil && digest(old) == digest(d.index) {
+		d.index = nil
 	}
-	return s, s.findLeftovers(dir, files, written)
+	return d, d.findOrphans(dir, files, written)
 }
 
-func (s *survey) compare(dir, name string, want []byte, listed bool) error {
+// compare classifies one generated file. inIndex says that an earlier run wrote it.
+func (d *folderDiff) compare(dir, name string, want []byte, inIndex bool) error {
 	file := filepath.Join(dir, name)
 	info, err := os.Lstat(file)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		s.missing = append(s.missing, name)
+		d.missing = append(d.missing, name)
 		return nil
 	case err != nil:
 		return err
 	case !info.Mode().IsRegular():
-		s.foreign = append(s.foreign, name)
+		d.conflicts = append(d.conflicts, name)
 		return nil
 	}
 	got, err := os.ReadFile(file)
@@ -68,16 +69,19 @@ func (s *survey) compare(dir, name string, want []byte, listed bool) error {
 	case err != nil:
 		return err
 	case digest(got) == digest(want):
-	case hasHeader(got), listed && (len(got) == 0 || !hasHeader(want)):
-		s.stale = append(s.stale, name)
+	case hasHeader(got), inIndex && (len(got) == 0 || !hasHeader(want)):
+		// The file is ours: it has our header, or the index lists it and it
+		// was left empty by a crash or is of a kind that has no header.
+		d.stale = append(d.stale, name)
 	default:
-		s.foreign = append(s.foreign, name)
+		d.conflicts = append(d.conflicts, name)
 	}
 	return nil
 }
 
-// findLeftovers walks the folder, but not the output of other manifests in it.
-func (s *survey) findLeftovers(dir string, files map[string][]byte, written index) error {
+// findOrphans looks for files that are no longer generated. It skips hidden
+// folders, and those with an index of their own, which belong to another manifest.
+func (d *folderDiff) findOrphans(dir string, files map[string][]byte, written index) error {
 	folder := os.DirFS(filepath.Clean(dir))
 	return fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch _, wanted := files[name]; {
@@ -96,17 +100,18 @@ func (s *survey) findLeftovers(dir string, files map[string][]byte, written inde
 				return err
 			}
 			if digest(content) == written.Files[name] {
-				s.orphans = append(s.orphans, name)
+				d.orphans = append(d.orphans, name)
 			} else if hasHeader(content) {
-				s.strays = append(s.strays, name)
+				d.editedOrphans = append(d.editedOrphans, name)
 			}
 		case looksGenerated(folder, name):
-			s.strays = append(s.strays, name)
+			d.editedOrphans = append(d.editedOrphans, name)
 		}
 		return nil
 	})
 }
 
+// headerWindow is how many bytes at the start of a file are searched for the header.
 const headerWindow = 512
 
 var header = regexp.MustCompile(`(?m)^(//|--|#) ` + marker + `.*DO NOT EDIT`)

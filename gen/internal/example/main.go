@@ -1,0 +1,68 @@
+// Command example writes this repository's committed output for tidemark.yaml:
+// the Go and SQL to generated, and the platforms' files to examples/platforms.
+// Run it from the repository's root. With --check it only compares.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidemark/tidemark/gen"
+	"github.com/tidemark/tidemark/manifest"
+	"github.com/tidemark/tidemark/schema"
+)
+
+const (
+	codeFolder      = "generated"
+	platformsFolder = "examples/platforms"
+)
+
+func main() {
+	check := flag.Bool("check", false, "write nothing; exit 1 if a file is stale, missing or orphaned")
+	flag.Parse()
+	if err := run(".", *check); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(repository string, check bool) error {
+	m, err := manifest.Load(filepath.Join(repository, "tidemark.yaml"))
+	if err != nil {
+		return err
+	}
+	files, err := gen.Files(m, gen.Options{Out: filepath.Join(repository, codeFolder)})
+	if err != nil {
+		return err
+	}
+	for folder, files := range byFolder(files) {
+		dir := filepath.Join(repository, folder)
+		if check {
+			err = errors.Join(err, gen.Check(dir, files))
+		} else if _, err := gen.Write(dir, files); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// byFolder sorts the generated files into the two committed folders.
+func byFolder(files map[string][]byte) map[string]map[string][]byte {
+	code, platforms := map[string][]byte{}, map[string][]byte{}
+	for name, content := range files {
+		top, below, _ := strings.Cut(name, "/")
+		switch target := schema.Target(top); {
+		case target == schema.Spark && (below == "run_local.py" || strings.HasPrefix(below, "tidemark_spark/")):
+			// These are copies of templates/spark/python, the same for every manifest.
+		case target == schema.Spark, target == schema.Dataflow, target == schema.ADF:
+			platforms[name] = content
+		default:
+			code[name] = content
+		}
+	}
+	return map[string]map[string][]byte{codeFolder: code, platformsFolder: platforms}
+}
