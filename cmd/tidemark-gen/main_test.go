@@ -26,7 +26,7 @@ func TestCommand(t *testing.T) {
 		{"--out out -m bad.yaml", 2, "bad.yaml:4:1"},
 		{"--out bad.yaml", 2, "is a file"},
 		{"--out out --check", 1, "missing: s/row.go"},
-		{"--out out", 0, "8 files written"},
+		{"--out out", 0, "9 files written"},
 		{"--out out --check", 0, ""},
 		{"--out out --check -m renamed.yaml", 1, "orphaned: s/row.go"},
 		{"--out out --manifest renamed.yaml", 0, "7 removed"},
