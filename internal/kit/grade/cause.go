@@ -1,7 +1,7 @@
 package grade
 
-// Cause is why rows differ. A cause is named only if the month's record of
-// those very rows bears it out.
+// Cause is why rows differ. A cause is reported only if the simulator's record of those
+// rows supports it.
 type Cause string
 
 // The causes.
@@ -40,7 +40,8 @@ var losses = []Cause{Tie, Late, FutureMark, MidRunFile, OldFileTime, LostBatch, 
 // RerunCure is the advice for [Verdict.Unsteady].
 const RerunCure = "Make a run safe to repeat: merge by key instead of appending, and record what was loaded in the same transaction."
 
-// wording gives each cause a phrase that reads on from any count, and a cure.
+// wording gives each cause a phrase that can follow any count ("3 arrived late"), and a
+// cure.
 var wording = map[Cause]struct{ text, cure string }{
 	Tie: {"tied with the watermark",
 		"Compare with >=, not >, and let a merge by key absorb what is read twice."},

@@ -56,7 +56,7 @@ func ReadDatabase(ctx context.Context, database store.Connector, source *schema.
 		}
 		cells := make([]string, len(values))
 		for i, value := range values {
-			cells[i] = spellValue(value, existing.Columns[h.positions[i]].Type)
+			cells[i] = formatValue(value, existing.Columns[h.positions[i]].Type)
 		}
 		all = append(all, record{cells: cells})
 		return nil
@@ -69,8 +69,8 @@ func ReadDatabase(ctx context.Context, database store.Connector, source *schema.
 	return t, nil
 }
 
-// spellValue writes what a driver returns for a column of an SQL type.
-func spellValue(value any, sqlType string) string {
+// formatValue writes what a driver returns for a column of an SQL type.
+func formatValue(value any, sqlType string) string {
 	switch value := value.(type) {
 	case nil:
 		return ""

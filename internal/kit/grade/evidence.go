@@ -7,8 +7,9 @@ import (
 	"github.com/tidemark/tidemark/sim"
 )
 
-// evidence is what the month and the table show together. A wrong row alone
-// does not tell whether it was passed over or its whole file was.
+// evidence holds statistics over all keys and files, from comparing the table with the
+// month. They are needed because one wrong row does not show whether it was skipped alone
+// or with its whole file.
 type evidence struct {
 	*Table
 	day   int
@@ -40,8 +41,8 @@ func (t *tally) add(right bool) {
 	}
 }
 
-// hardlyEver reports a failure too consistent to be chance.
-func (t tally) hardlyEver() bool { return t.wrong >= max(5, 9*t.right) }
+// almostAlwaysWrong reports a failure too consistent to be chance.
+func (t tally) almostAlwaysWrong() bool { return t.wrong >= max(5, 9*t.right) }
 
 func (t tally) mostlyWrong() bool { return t.wrong > t.right }
 
@@ -54,11 +55,11 @@ type arrival struct {
 type delivery struct {
 	sim.Delivery
 	traits []sim.Kind
-	// mark is the watermark when it arrived, and top its own greatest level.
+	// mark is the watermark when it arrived, and top the greatest watermark value in it.
 	mark, top int64
 	// resent is the last day on which the same bytes came again.
 	resent int
-	// again is set if its rows had a second chance, under any name.
+	// again is set if its rows were delivered again, under any file name.
 	again bool
 
 	tally
@@ -73,14 +74,15 @@ const (
 	tiedTime  sim.Kind = "tied time"
 )
 
-// formTraits are those of a file's layout, which its later versions share.
-var formTraits = []sim.Kind{sim.ColumnAdded, sim.ColumnReordered, sim.ColumnDropped, sim.ColumnRenamed, sim.Dialect}
+// layoutTraits are those of a file's layout, which its later versions share.
+var layoutTraits = []sim.Kind{sim.ColumnAdded, sim.ColumnReordered, sim.ColumnDropped, sim.ColumnRenamed, sim.Dialect}
 
 func (d *delivery) has(traits ...sim.Kind) bool {
 	return slices.ContainsFunc(traits, func(trait sim.Kind) bool { return slices.Contains(d.traits, trait) })
 }
 
-// lost allows for a few rows that a window took again after the rest were skipped.
+// lost reports whether the pipeline skipped the file. Up to 5% of its rows may still be in
+// the table, since a lookback window can pick them up later.
 func (d *delivery) lost() bool { return d.wrong > 0 && d.landed*20 <= d.wrong }
 
 func (d *delivery) drifted() bool {
@@ -112,7 +114,8 @@ func newEvidence(month *sim.Month, table *Table, day int) *evidence {
 	return e
 }
 
-// arrive relates a delivery to those before it; latest holds each path's content.
+// arrive records whether a delivery resends or rewrites an earlier one. Latest holds the
+// last delivery of each path.
 func (e *evidence) arrive(d *delivery, latest map[string]*delivery) {
 	if d.has(sim.Tie) && slices.ContainsFunc(e.deliveries, func(other *delivery) bool { return other.ModTime.Equal(d.ModTime) }) {
 		d.traits = append(d.traits, tiedTime)
@@ -126,7 +129,7 @@ func (e *evidence) arrive(d *delivery, latest map[string]*delivery) {
 		return
 	case d.has(sim.Correction) || before.has(sim.PartialFile):
 		d.traits = append(d.traits, rewritten)
-		for _, trait := range formTraits {
+		for _, trait := range layoutTraits {
 			if before.has(trait) {
 				d.traits = append(d.traits, trait)
 			}
@@ -149,8 +152,8 @@ func Origin(h sim.History, event *sim.Event) *sim.Event {
 	return event
 }
 
-// observe takes in one key, whether the table has it right or not.
-func (e *evidence) observe(s suspect, right bool) {
+// observe adds one key to the statistics, whether the table has it right or not.
+func (e *evidence) observe(s mismatch, right bool) {
 	present, winner := len(s.rows) > 0, s.Winner(e.day)
 	versions := 0
 	for i := range s.Events {
@@ -197,7 +200,7 @@ func (e *evidence) observe(s suspect, right bool) {
 	}
 }
 
-// conclude draws what follows from all keys together.
+// conclude finds the table-wide patterns, once every key has been observed.
 func (e *evidence) conclude() {
 	var afterFuture tally
 	for _, d := range e.deliveries {

@@ -8,7 +8,7 @@ import (
 )
 
 // explain reports each wrong row of one key.
-func (e *evidence) explain(s suspect, report func(Kind, Cause, Sample)) {
+func (e *evidence) explain(s mismatch, report func(Kind, Cause, Sample)) {
 	tell := func(kind Kind, cause Cause, event *sim.Event, detail string) {
 		sample := Sample{Key: e.keyText(s.Key), Detail: detail}
 		if event != nil {
@@ -72,9 +72,9 @@ func (e *evidence) whyWrong(h sim.History, have sim.Row) (Cause, *sim.Event) {
 	}
 	cameAfter := first.Fault != sim.Tie && max(kept.Day, e.deliveryOf(kept).resent) >= first.Day
 	switch {
-	case winner.Delete && e.deletes.hardlyEver():
+	case winner.Delete && e.deletes.almostAlwaysWrong():
 		return DeleteIgnored, first
-	case !winner.Delete && e.updates.hardlyEver():
+	case !winner.Delete && e.updates.almostAlwaysWrong():
 		return UpdateIgnored, first
 	case cameAfter && winner.Delete:
 		return Revived, kept
@@ -118,7 +118,8 @@ func (e *evidence) whyLostWithFile(event *sim.Event) Cause {
 	}
 }
 
-// whyLostAlone returns "" unless something sets the event apart from its neighbours.
+// whyLostAlone explains a row that was skipped while the rest of its file loaded. It
+// returns "" if nothing is special about the row.
 func (e *evidence) whyLostAlone(event *sim.Event) Cause {
 	d := e.deliveryOf(event)
 	level, dated := e.marks.Level(event.Row)
@@ -149,7 +150,7 @@ func (e *evidence) lagText(cause Cause, event *sim.Event) string {
 	return e.marks.Distance(mark-level) + " behind the watermark"
 }
 
-func (e *evidence) whyDoubled(s suspect, row sim.Row) (Cause, *sim.Event) {
+func (e *evidence) whyDoubled(s mismatch, row sim.Row) (Cause, *sim.Event) {
 	event := e.delivered(s.History, row)
 	if event == nil || event.Day > e.day {
 		return Unknown, nil
@@ -175,8 +176,8 @@ func (e *evidence) whyDoubled(s suspect, row sim.Row) (Cause, *sim.Event) {
 	return Unknown, event
 }
 
-// whyStranger explains a key that no valid row has.
-func (e *evidence) whyStranger(key []string) (Cause, Sample) {
+// whyUnknownKey explains a key that no valid row has.
+func (e *evidence) whyUnknownKey(key []string) (Cause, Sample) {
 	sample := Sample{Key: e.keyText(key)}
 	if fault := e.badRows[joinKey(key)]; fault != nil {
 		sample.Day, sample.File = fault.Day, fault.File

@@ -15,8 +15,8 @@ import (
 	"github.com/tidemark/tidemark/schema"
 )
 
-// headerWithin is how many records may come before an export's header.
-const headerWithin = 20
+// maxRowsBeforeHeader is how many records may come before an export's header.
+const maxRowsBeforeHeader = 20
 
 // ReadCSV reads a table as Tidemark, Spark, SQL Server, pandas or Excel export it.
 func ReadCSV(source *schema.Source, r io.Reader) (*Table, error) {
@@ -74,14 +74,14 @@ func partsOf(path string) ([]string, error) {
 
 // readExport returns a file's rows in manifest order, and rejects the misshapen.
 func (t *Table) readExport(name string, r io.Reader) ([]record, error) {
-	t.nullWords = true
+	t.nullTextIsAmbiguous = true
 	text, err := decode(r)
 	if err != nil {
 		return nil, err
 	}
 	rows := splitFixed(text)
 	if rows == nil {
-		rows = slices.DeleteFunc(splitAll(text, findDelimiter(t.source, text)), isChatter)
+		rows = slices.DeleteFunc(splitAll(text, findDelimiter(t.source, text)), isClientMessage)
 	}
 	if len(rows) == 0 {
 		return nil, nil
@@ -142,9 +142,9 @@ func refuseContent(err error) error {
 func findDelimiter(source *schema.Source, text string) byte {
 	best, bestScore := byte(','), 0
 	for _, delimiter := range []byte(records.Delimiters) {
-		rows, _ := dialect{delimiter: delimiter}.split(text, headerWithin)
+		rows, _ := dialect{delimiter: delimiter}.split(text, maxRowsBeforeHeader)
 		_, h := findHeader(source, rows)
-		score := h.found() * (headerWithin + 1)
+		score := h.found() * (maxRowsBeforeHeader + 1)
 		for _, row := range rows {
 			if len(row.cells) == len(source.Columns) {
 				score++
@@ -158,9 +158,9 @@ func findDelimiter(source *schema.Source, text string) byte {
 }
 
 // findHeader returns the row that names the most columns, or -1 if none names a third of them.
-func findHeader(source *schema.Source, rows []record) (at int, best heading) {
+func findHeader(source *schema.Source, rows []record) (at int, best columnMap) {
 	at = -1
-	for i, row := range rows[:min(len(rows), headerWithin)] {
+	for i, row := range rows[:min(len(rows), maxRowsBeforeHeader)] {
 		if h := matchColumns(source, row.cells); h.found() > best.found() && h.found()*3 >= len(source.Columns) {
 			at, best = i, h
 		}
@@ -169,7 +169,7 @@ func findHeader(source *schema.Source, rows []record) (at int, best heading) {
 }
 
 // findLayout is findHeader, falling back on the manifest's order.
-func (t *Table) findLayout(rows []record) (at int, h heading, err error) {
+func (t *Table) findLayout(rows []record) (at int, h columnMap, err error) {
 	if at, h = findHeader(t.source, rows); at >= 0 {
 		return at, h, h.check(t.source)
 	}

@@ -6,9 +6,9 @@ import (
 	"github.com/tidemark/tidemark/sim"
 )
 
-// fileCauses says what losing a file of each trait points to. A loader that
-// trips over a trait of its content does so every time, so one file that got
-// through rules such a cause out.
+// fileCauses maps a trait of a file, such as a renamed column, to the cause to report when
+// such a file is lost. A loader that fails on a trait of the content fails every time, so
+// one such file that loaded rules the cause out.
 var fileCauses = []struct {
 	trait  sim.Kind
 	cause  Cause
@@ -27,9 +27,9 @@ var fileCauses = []struct {
 	{sim.BadRow, BadRowFatal, true},
 }
 
-// whyFileLost picks, of a lost file's traits, the one whose other files fared
-// worst, and of equals the cause that accounts for the most lost files. It
-// returns "" if the watermark accounts for every row on its own.
+// whyFileLost explains a lost file by one of its traits: the one whose other files were
+// lost most often or, in a tie, the one that explains the most lost files. It returns ""
+// if the watermark alone explains every row.
 func (e *evidence) whyFileLost(d *delivery) Cause {
 	var best Cause
 	bestScore := []int{0, 0}

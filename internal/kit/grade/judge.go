@@ -28,8 +28,8 @@ func (o Options) lastDay(month *sim.Month) (int, error) {
 	return cmp.Or(o.Day, month.Options.Days), nil
 }
 
-// suspect is a key whose rows in the table are not the truth's.
-type suspect struct {
+// mismatch is a key whose rows in the table are not the truth's.
+type mismatch struct {
 	sim.History
 	// rows has the right one first, if it is there.
 	rows []sim.Row
@@ -43,8 +43,8 @@ func Judge(month *sim.Month, table *Table, options Options) (*Verdict, error) {
 	}
 	v := &Verdict{Source: table.source.Name, Day: day, TableRows: table.count, Notes: table.notes, Findings: []Finding{}, WrongByDay: map[int]int{}}
 	e := newEvidence(month, table, day)
-	strangers := maps.Clone(table.rows)
-	var suspects []suspect
+	unknownKeys := maps.Clone(table.rows)
+	var mismatches []mismatch
 	for history, err := range month.Histories(v.Source) {
 		if err != nil {
 			return nil, err
@@ -53,11 +53,11 @@ func Judge(month *sim.Month, table *Table, options Options) (*Verdict, error) {
 			history.Events = slices.DeleteFunc(history.Events, func(event sim.Event) bool { return event.Skipped })
 		}
 		id, want := joinKey(history.Key), history.At(day)
-		s := suspect{history, table.rightFirst(table.rows[id], want)}
-		delete(strangers, id)
+		s := mismatch{history, table.matchingRowFirst(table.rows[id], want)}
+		delete(unknownKeys, id)
 		right := len(s.rows) == 0 && want == nil || len(s.rows) > 0 && table.sameRow(s.rows[0], want)
 		if e.observe(s, right); !right || len(s.rows) > 1 {
-			suspects = append(suspects, s)
+			mismatches = append(mismatches, s)
 		}
 		if want != nil {
 			v.Rows++
@@ -65,12 +65,12 @@ func Judge(month *sim.Month, table *Table, options Options) (*Verdict, error) {
 	}
 	e.conclude()
 
-	for _, s := range suspects {
+	for _, s := range mismatches {
 		e.explain(s, v.add)
 	}
-	for _, id := range slices.Sorted(maps.Keys(strangers)) {
-		for _, row := range strangers[id] {
-			cause, sample := e.whyStranger(table.keyOf(row))
+	for _, id := range slices.Sorted(maps.Keys(unknownKeys)) {
+		for _, row := range unknownKeys[id] {
+			cause, sample := e.whyUnknownKey(table.keyOf(row))
 			v.add(Extra, cause, sample)
 		}
 	}
@@ -81,7 +81,7 @@ func Judge(month *sim.Month, table *Table, options Options) (*Verdict, error) {
 	return v, nil
 }
 
-func (t *Table) rightFirst(rows []sim.Row, want sim.Row) []sim.Row {
+func (t *Table) matchingRowFirst(rows []sim.Row, want sim.Row) []sim.Row {
 	if len(rows) < 2 {
 		return rows
 	}

@@ -80,12 +80,12 @@ var (
 	// ruler is the line of dashes that sqlcmd prints under its header.
 	ruler  = regexp.MustCompile(`^-+([ ,;|\t]+-+)* *$`)
 	dashes = regexp.MustCompile(`-+`)
-	// chatter is what command-line clients and Excel print around a table.
-	chatter = regexp.MustCompile(`^(\(\d+ rows?(\(s\))?( affected)?\)|Changed database context to .*|Completion time: .*|sep=.?)$`)
+	// clientMessage is what command-line clients and Excel print around a table.
+	clientMessage = regexp.MustCompile(`^(\(\d+ rows?(\(s\))?( affected)?\)|Changed database context to .*|Completion time: .*|sep=.?)$`)
 )
 
-func isChatter(row record) bool {
-	return chatter.MatchString(strings.TrimSpace(row.cells[0])) && strings.Join(row.cells[1:], "") == ""
+func isClientMessage(row record) bool {
+	return clientMessage.MatchString(strings.TrimSpace(row.cells[0])) && strings.Join(row.cells[1:], "") == ""
 }
 
 // splitFixed reads sqlcmd's padded columns by the widths of its dashes, since it
@@ -98,7 +98,7 @@ func splitFixed(text string) []record {
 		line = strings.TrimRight(line, "\r\n")
 		row := record{cells: []string{line}, line: number + 1}
 		switch number++; {
-		case strings.TrimSpace(line) == "" || isChatter(row):
+		case strings.TrimSpace(line) == "" || isClientMessage(row):
 		case len(rows) == 1 && spans == nil:
 			if !ruler.MatchString(line) {
 				return nil

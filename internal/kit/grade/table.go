@@ -22,8 +22,8 @@ type Table struct {
 	count      int
 	unreadable []rejection
 	notes      []string
-	// nullWords is set for an export, in which the text NULL may be either.
-	nullWords bool
+	// nullTextIsAmbiguous is set for an export, in which the text NULL may be either.
+	nullTextIsAmbiguous bool
 }
 
 // record is a row as it was read. Line is 0 if it is not from a file.
@@ -108,8 +108,9 @@ func (t *Table) fill(rows []record) {
 	}
 }
 
-// mostlyPadded tells the padding of CHAR(n) or of an export, which is layout,
-// from a few cells that a pipeline failed to trim.
+// mostlyPadded reports whether most cells of a column have spaces around them. That is the
+// padding of CHAR(n) or of an export; a few such cells mean that the pipeline failed to
+// trim.
 func mostlyPadded(rows []record, column int) bool {
 	balance := 0
 	for _, row := range rows {
@@ -143,7 +144,7 @@ func (t *Table) keyText(key []string) string {
 }
 
 func (t *Table) sameCell(have, want string) bool {
-	return have == want || want == "" && t.nullWords && spellsNull(have)
+	return have == want || want == "" && t.nullTextIsAmbiguous && isNullText(have)
 }
 
 func (t *Table) sameRow(have, want sim.Row) bool { return slices.EqualFunc(have, want, t.sameCell) }
@@ -164,8 +165,8 @@ func pick(cells []string, positions []int) []string {
 	return picked
 }
 
-// heading says where a table keeps each of the source's columns.
-type heading struct {
+// columnMap says where a table keeps each of the source's columns.
+type columnMap struct {
 	// positions are in manifest order; -1 is a column that is not there.
 	positions         []int
 	lacking, repeated []string
@@ -173,13 +174,13 @@ type heading struct {
 
 // matchColumns prefers a column's exact name, then its name in any case and
 // punctuation, then an alias.
-func matchColumns(source *schema.Source, names []string) heading {
-	h := heading{positions: slices.Repeat([]int{-1}, len(source.Columns))}
+func matchColumns(source *schema.Source, names []string) columnMap {
+	h := columnMap{positions: slices.Repeat([]int{-1}, len(source.Columns))}
 	for _, matches := range []func(schema.Column, string) bool{
 		func(c schema.Column, name string) bool { return c.Name == strings.TrimSpace(name) },
-		func(c schema.Column, name string) bool { return alike(c.Name, name) },
+		func(c schema.Column, name string) bool { return sameFoldedName(c.Name, name) },
 		func(c schema.Column, name string) bool {
-			return slices.ContainsFunc(c.Aliases, func(alias string) bool { return alike(alias, name) })
+			return slices.ContainsFunc(c.Aliases, func(alias string) bool { return sameFoldedName(alias, name) })
 		},
 	} {
 		for i, column := range source.Columns {
@@ -205,14 +206,14 @@ func matchColumns(source *schema.Source, names []string) heading {
 	return h
 }
 
-func alike(a, b string) bool {
+func sameFoldedName(a, b string) bool {
 	folded := records.Fold(a)
 	return folded != "" && folded == records.Fold(b)
 }
 
-func (h heading) found() int { return len(h.positions) - len(h.lacking) }
+func (h columnMap) found() int { return len(h.positions) - len(h.lacking) }
 
-func (h heading) check(source *schema.Source) error {
+func (h columnMap) check(source *schema.Source) error {
 	switch {
 	case len(h.lacking) > 0:
 		return refusal.Errorf("it has no column %s; the table of %s needs %s", strings.Join(h.lacking, " and no "), source.Name, columnList(source))

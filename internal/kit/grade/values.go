@@ -11,7 +11,7 @@ import (
 	"github.com/tidemark/tidemark/schema"
 )
 
-// notation is what a whole table reveals of how its values are written.
+// notation is how a table writes its numbers and dates, detected from all its rows.
 type notation struct {
 	decimalComma bool
 	dayFirst     bool
@@ -28,8 +28,8 @@ var (
 	dropUUIDMarks     = strings.NewReplacer("-", "", "{", "", "}", "")
 )
 
-// spellsNull reports whether text is how some tool writes NULL in any column.
-func spellsNull(text string) bool { return text == `\N` || strings.EqualFold(text, "null") }
+// isNullText reports whether text is how some tool writes NULL in any column.
+func isNullText(text string) bool { return text == `\N` || strings.EqualFold(text, "null") }
 
 // canonical respells a value as the truth would. If it is no value of the
 // column's type, the text comes back unchanged.
@@ -42,7 +42,7 @@ func (n notation) canonical(column *schema.Column, text string) (value string, o
 	case "", "NaN", "nan", "NaT", "<NA>", "None":
 		return "", true
 	}
-	if spellsNull(trimmed) {
+	if isNullText(trimmed) {
 		return "", true
 	}
 	switch column.Type {
@@ -95,7 +95,7 @@ func (n notation) canonicalNumber(column *schema.Column, text string) (string, b
 	}
 	if column.Type == schema.Float {
 		f, err := strconv.ParseFloat(text, 64)
-		return spellFloat(f), err == nil
+		return formatFloat(f), err == nil
 	}
 	exact, ok := new(big.Rat).SetString(text)
 	if !ok {
@@ -112,8 +112,8 @@ func isCanonical(text string, scale int) bool {
 	return whole != "" && whole[0] != '0' && digits(whole) && digits(fraction) && len(fraction) == scale && pointed == (scale > 0)
 }
 
-// spellFloat follows encoding/json, as the truth does.
-func spellFloat(f float64) string {
+// formatFloat follows encoding/json, as the truth does.
+func formatFloat(f float64) string {
 	switch size := math.Abs(f); {
 	case size == 0:
 		return "0"
@@ -161,7 +161,8 @@ func (n notation) parseTime(text string) (time.Time, bool) {
 // detectNotation looks at every number and date of rows in manifest order.
 func detectNotation(source *schema.Source, rows []record) (n notation, note string) {
 	firsts, seconds := map[int]bool{}, map[int]bool{}
-	// With nothing else to go by: Excel pads 01/07 where the day comes first.
+	// If no date decides the order, leading zeros do: Excel writes 01/07 where the day comes
+	// first, and 7/1 where the month does.
 	var likelyDayFirst, mustDayFirst, mustMonthFirst bool
 	for _, row := range rows {
 		for i, text := range row.cells {

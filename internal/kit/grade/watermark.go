@@ -13,8 +13,8 @@ import (
 // NoMark is the watermark before any row has been loaded.
 const NoMark = math.MinInt64
 
-// Scale puts the values of a source's watermark column on one line of numbers:
-// IDs as they are, and times in microseconds.
+// Scale converts the values of a source's watermark column to comparable integers, called
+// levels: IDs as they are, and times in microseconds.
 type Scale struct {
 	column int
 	// IDs is set if the watermark is a growing ID.
@@ -27,7 +27,8 @@ func ScaleOf(source *schema.Source) Scale {
 	return Scale{column, column >= 0 && source.Columns[column].Type == schema.Int}
 }
 
-// Level returns a row's place, unless it has no watermark value.
+// Level returns a row's watermark value as an integer. It reports false if the row has
+// none.
 func (s Scale) Level(row sim.Row) (level int64, ok bool) {
 	if s.column < 0 {
 		return 0, false

@@ -5,7 +5,8 @@ import (
 	"github.com/tidemark/tidemark/sim"
 )
 
-// Habit is a set of mistakes; join them with |. Each adds only its own loss.
+// Habit is a set of common mistakes in loaders; join them with |. Each causes only its own
+// kind of wrong rows.
 type Habit uint16
 
 // The habits.

@@ -42,8 +42,8 @@ func Grade(ctx context.Context, month *sim.Month, source string, habits Habit) (
 	return grade.Judge(month, loader.Table(), grade.Options{})
 }
 
-// quietDay returns the last day but one, or the nearest before it, whose only
-// file has nothing wrong with it as a whole, so that no other fault hides a crash.
+// quietDay picks the day to crash on: the latest day before the last that delivers one
+// file, with no file-level fault that could hide the effect of the crash.
 func quietDay(month *sim.Month, source string) int {
 	ofRows := []sim.Kind{sim.LateRow, sim.StaleRow, sim.LateAfterDelete, sim.DuplicateRow, sim.FutureRow}
 	for day := month.Options.Days - 1; day > 1; day-- {

@@ -63,7 +63,8 @@ func list(landing, glob string) (files []file, err error) {
 	return files, err
 }
 
-// newReader bends the description of the files to the habits of reading.
+// newReader changes the source's description so that the reader makes the mistakes of the
+// given habits.
 func newReader(source *schema.Source, habits Habit) (csvfile.Source, error) {
 	bent := *source
 	if habits.has(LocalAsUTC) {

@@ -14,7 +14,8 @@ type arrangement func(*month, *rand.Rand) []Run
 
 func daily(m *month, _ *rand.Rand) []Run { return slices.Clone(m.days) }
 
-// aroundFaults runs on the eve of each fault and on its day, and otherwise saves the time.
+// aroundFaults makes a run on the day of each fault and on the day before. It merges the
+// other days, to save time.
 func aroundFaults(m *month, _ *rand.Rand) []Run {
 	return m.group(m.days, func(day int) bool {
 		return slices.ContainsFunc(m.Faults, func(f sim.Fault) bool { return f.Day == day || f.Day == day+1 })
@@ -22,39 +23,39 @@ func aroundFaults(m *month, _ *rand.Rand) []Run {
 }
 
 // uneven runs after one to four days.
-func uneven(m *month, dice *rand.Rand) []Run { return m.group(m.days, every(4, dice)) }
+func uneven(m *month, rng *rand.Rand) []Run { return m.group(m.days, every(4, rng)) }
 
-func every(most int, dice *rand.Rand) func(int) bool {
-	next := 1 + dice.IntN(most)
+func every(most int, rng *rand.Rand) func(int) bool {
+	next := 1 + rng.IntN(most)
 	return func(n int) bool {
 		if n < next {
 			return false
 		}
-		next += 1 + dice.IntN(most)
+		next += 1 + rng.IntN(most)
 		return true
 	}
 }
 
-func newestFirst(m *month, dice *rand.Rand) []Run { return m.reorder(dice, slices.Reverse) }
+func newestFirst(m *month, rng *rand.Rand) []Run { return m.reorder(rng, slices.Reverse) }
 
-func shuffled(m *month, dice *rand.Rand) []Run {
-	return m.reorder(dice, func(turns []lane) {
-		dice.Shuffle(len(turns), func(i, j int) { turns[i], turns[j] = turns[j], turns[i] })
+func shuffled(m *month, rng *rand.Rand) []Run {
+	return m.reorder(rng, func(turns []orderedGroup) {
+		rng.Shuffle(len(turns), func(i, j int) { turns[i], turns[j] = turns[j], turns[i] })
 	})
 }
 
-// A lane holds deliveries that keep their order: the versions of a file, or,
-// day by day, all the files of a source that goes by a mark.
-type lane struct{ source, path string }
+// An orderedGroup names deliveries that must keep their order when a month is shuffled:
+// the versions of one file, or all the files of a source that filters by a watermark.
+type orderedGroup struct{ source, path string }
 
-// reorder lets the lanes take their turns in another order, after the month has ended.
-func (m *month) reorder(dice *rand.Rand, permute func([]lane)) []Run {
-	var turns []lane
-	waiting := map[lane][][]Delivery{}
+// reorder delivers the ordered groups in another order, after the month has ended.
+func (m *month) reorder(rng *rand.Rand, permute func([]orderedGroup)) []Run {
+	var turns []orderedGroup
+	waiting := map[orderedGroup][][]Delivery{}
 	for _, day := range m.days {
 		today := len(turns)
 		for _, d := range day.Deliveries {
-			l := lane{source: d.Source}
+			l := orderedGroup{source: d.Source}
 			if m.Source(d.Source).Strategy == schema.StrategyLedger {
 				l.path = d.Path
 			}
@@ -71,16 +72,17 @@ func (m *month) reorder(dice *rand.Rand, permute func([]lane)) []Run {
 		runs[i] = Run{Now: m.RunStart(len(m.days)).Add(time.Duration(i) * time.Hour), Deliveries: waiting[l][0]}
 		waiting[l] = waiting[l][1:]
 	}
-	return m.group(runs, every(max(len(runs)/2, 1), dice))
+	return m.group(runs, every(max(len(runs)/2, 1), rng))
 }
 
-// group merges runs, up to each one for whose number ends is true. It also ends
-// a group before it overwrites a version that counts and that no run has seen.
+// group merges consecutive runs. A group ends where ends returns true for the run's
+// number, and also before a delivery would overwrite a file version that affects the table
+// and that no run has seen.
 func (m *month) group(runs []Run, ends func(number int) bool) []Run {
 	var groups []Run
 	open := false
 	for i, run := range runs {
-		if !open || m.hides(run, groups[len(groups)-1]) {
+		if !open || m.overwritesUnseen(run, groups[len(groups)-1]) {
 			groups = append(groups, Run{})
 		}
 		last := &groups[len(groups)-1]
@@ -90,14 +92,15 @@ func (m *month) group(runs []Run, ends func(number int) bool) []Run {
 	return groups
 }
 
-func (m *month) hides(later, earlier Run) bool {
+func (m *month) overwritesUnseen(later, earlier Run) bool {
 	return slices.ContainsFunc(later.Deliveries, func(d Delivery) bool {
 		return m.Source(d.Source).Appends() && slices.ContainsFunc(earlier.Deliveries, func(e Delivery) bool { return e.Path == d.Path })
 	})
 }
 
-// A mishap befalls a run, and returns the runs that take its place.
-type mishap func(run Run, sources int, dice *rand.Rand) []Run
+// A disruption is a crash, a lost connection, a rerun or an overlap. It returns the runs
+// that replace the given one.
+type disruption func(run Run, sources int, rng *rand.Rand) []Run
 
 func rerun(run Run, _ int, _ *rand.Rand) []Run {
 	return []Run{run, {Now: run.Now.Add(10 * time.Minute)}}
@@ -111,15 +114,16 @@ func overlap(run Run, _ int, _ *rand.Rand) []Run {
 // stepsPerSource is about how many statements Tidemark sends for a source with new files.
 const stepsPerSource = 30
 
-// crash kills attempts ever later. The gaps start small, for loaders with few steps.
-func crash(run Run, sources int, dice *rand.Rand) []Run {
-	for step := 1; step < stepsPerSource*sources; step += 1 + dice.IntN(min(3*step, 8*sources)) {
+// crash kills each attempt at a later step than the one before. The gaps start small, so
+// that a loader with few steps is hit too.
+func crash(run Run, sources int, rng *rand.Rand) []Run {
+	for step := 1; step < stepsPerSource*sources; step += 1 + rng.IntN(min(3*step, 8*sources)) {
 		run.Crashes = append(run.Crashes, step)
 	}
 	return []Run{run}
 }
 
-func disconnect(run Run, sources int, dice *rand.Rand) []Run {
-	run.Disconnect = 1 + dice.IntN(stepsPerSource*sources*2/3)
+func disconnect(run Run, sources int, rng *rand.Rand) []Run {
+	run.Disconnect = 1 + rng.IntN(stepsPerSource*sources*2/3)
 	return []Run{run}
 }

@@ -7,18 +7,18 @@ import (
 	"github.com/tidemark/tidemark/internal/words"
 )
 
-// mostListed bounds every list in a message.
-const mostListed = 8
+// maxListed bounds every list in a message.
+const maxListed = 8
 
 func firstFew(items []string) []string {
-	if len(items) <= mostListed {
+	if len(items) <= maxListed {
 		return items
 	}
-	return append(items[:mostListed:mostListed], fmt.Sprintf("and %s more", words.Count(len(items)-mostListed)))
+	return append(items[:maxListed:maxListed], fmt.Sprintf("and %s more", words.Count(len(items)-maxListed)))
 }
 
-// story tells a case in a line for each run.
-func (c *Case) story() []string {
+// describeRuns tells a case in a line for each run.
+func (c *Case) describeRuns() []string {
 	var lines []string
 	for i, run := range c.Runs {
 		var files []string

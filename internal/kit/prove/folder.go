@@ -34,7 +34,8 @@ func (f *Failure) save(parent, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// A version that is overwritten before any run sees it is of no account.
+	// A version that is overwritten before any run sees it cannot affect the table, so it is
+	// not saved.
 	c := &Case{Sources: f.Case.Sources, Runs: slices.Clone(f.Case.Runs)}
 	files := map[string][]byte{"failure.txt": []byte(f.Text + "\n")}
 	for i, run := range f.Case.Runs {

@@ -85,7 +85,7 @@ func Scratch(template load.Loader, sources []*schema.Source) *Loader {
 	}
 }
 
-// heldFiles is an error because no case has a file that deserves it.
+// heldFiles returns an error if a run held a file: no case has a file that should be held.
 func heldFiles(results []load.Result) error {
 	for _, result := range results {
 		if len(result.Held) > 0 {

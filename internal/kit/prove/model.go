@@ -30,8 +30,8 @@ func joinKey(parts []string) string { return strings.Join(parts, "\x00") }
 
 func (t table) equal(other table) bool { return maps.EqualFunc(t, other, slices.Equal) }
 
-// expected returns the table that a lawful loader ends with. A case in which it
-// would hold a file is an error: holding is a choice that other loaders need not share.
+// expected returns the table that a correct loader ends with. It is an error if Tidemark
+// would hold a file of the case, since other loaders need not hold the same files.
 func (c *Case) expected(source *schema.Source) (table, error) {
 	m := &model{source: source, content: map[string][]byte{}}
 	for _, run := range c.Runs {
@@ -45,7 +45,7 @@ func (c *Case) expected(source *schema.Source) (table, error) {
 // model is the law for one source, written to be plain rather than quick.
 type model struct {
 	source *schema.Source
-	// versions count, and are in rising rank.
+	// versions are the file versions that affect the table, from lowest to highest rank.
 	versions []version
 	content  map[string][]byte
 	// mark is a value of the watermark column, or a file's time.
@@ -65,7 +65,7 @@ func (m *model) run(run Run) error {
 		if old, known := m.content[file.Path]; known && bytes.Equal(old, file.Content) {
 			continue
 		}
-		if m.source.Strategy == schema.StrategyFileTime && !m.takes(micros(file.ModTime), floor, micros(run.Now)) {
+		if m.source.Strategy == schema.StrategyFileTime && !m.advanceMark(micros(file.ModTime), floor, micros(run.Now)) {
 			continue
 		}
 		m.content[file.Path] = file.Content
@@ -73,7 +73,7 @@ func (m *model) run(run Run) error {
 		for _, record := range file.Records {
 			if record.Row == nil {
 				rejected++
-			} else if m.takesRow(record.Row, floor, run.Now) {
+			} else if m.acceptsRow(record.Row, floor, run.Now) {
 				next.rows = append(next.rows, record.Row)
 			}
 		}
@@ -92,7 +92,7 @@ func (m *model) floor() *big.Rat {
 	return new(big.Rat).Sub(m.mark, big.NewRat(w.LookbackIDs+w.Lookback.Microseconds(), 1))
 }
 
-func (m *model) takesRow(row sim.Row, floor *big.Rat, now time.Time) bool {
+func (m *model) acceptsRow(row sim.Row, floor *big.Rat, now time.Time) bool {
 	if m.source.Strategy != schema.StrategyWatermark {
 		return true
 	}
@@ -102,11 +102,12 @@ func (m *model) takesRow(row sim.Row, floor *big.Rat, now time.Time) bool {
 		limit = nil
 	}
 	level := number(kind, row[i])
-	return level == nil || m.takes(level, floor, limit)
+	return level == nil || m.advanceMark(level, floor, limit)
 }
 
-// takes moves the mark up to a level within the limit, and reports whether the level reaches the floor.
-func (m *model) takes(level, floor, limit *big.Rat) bool {
+// advanceMark raises the watermark to level, unless that is beyond limit. It reports
+// whether level is at least floor, the start of the lookback window.
+func (m *model) advanceMark(level, floor, limit *big.Rat) bool {
 	if (limit == nil || level.Cmp(limit) <= 0) && (m.mark == nil || level.Cmp(m.mark) > 0) {
 		m.mark = level
 	}

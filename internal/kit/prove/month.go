@@ -49,8 +49,8 @@ func readMonth(ctx context.Context, simulated *sim.Month) (*month, error) {
 	return m, nil
 }
 
-// readTruth returns the rows of each delivery by line. It also holds the
-// simulator to its word: a strategy loses exactly the keys that are logged.
+// readTruth returns the rows of each delivery by line. It also checks that the keys which
+// the source's strategy loses are exactly those that the simulator logged as lost.
 func (m *month) readTruth(source *schema.Source) (map[arrival]map[int]sim.Row, error) {
 	events, loaded, lost := map[arrival]map[int]sim.Row{}, table{}, map[string]bool{}
 	for history, err := range m.Histories(source.Name) {
@@ -105,8 +105,8 @@ func (m *month) readFiles(ctx context.Context, source *schema.Source, events map
 			if err != nil {
 				return err
 			}
-			// The simulator has the last word. The reader only adds the rows
-			// that are no events: bad ones, and those that repeat earlier files.
+			// Where both know a line, the simulator's row is used. The reader only adds the rows that
+			// the simulator does not record: bad ones, and those that repeat earlier files.
 			maps.Copy(rows, events[arrival{d.Day, d.Path}])
 			for _, line := range slices.Sorted(maps.Keys(rows)) {
 				file.Records = append(file.Records, Record{line, rows[line]})
@@ -140,7 +140,8 @@ func scan(ctx context.Context, reader csvfile.Source, file Delivery) (map[int]si
 
 var errOffTruth = errors.New("these runs do not lead to the truth")
 
-// caseOf returns the runs as a case, if a lawful loader would end at the truth.
+// caseOf returns the runs as a case, provided that a correct loader would end with the
+// simulator's truth.
 func (m *month) caseOf(runs []Run) (*Case, error) {
 	c := &Case{Sources: m.Sources, Runs: runs}
 	for _, source := range m.Sources {

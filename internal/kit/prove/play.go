@@ -45,13 +45,14 @@ const (
 	comparing
 )
 
-// played is what came of a case.
-type played struct {
+// playResult is the outcome of playing a case.
+type playResult struct {
 	failure *Failure
 	tables  []*grade.Table
 	results [][]load.Result
-	// mishaps counts those that took place.
-	mishaps int
+	// disruptions counts the crashes, lost connections, reruns and overlaps that really
+	// happened.
+	disruptions int
 }
 
 // dropTimeout bounds the removal of tables, which outlives an interrupt.
@@ -59,9 +60,9 @@ const dropTimeout = time.Minute
 
 // play puts a new loader through a case. An error is not the loader's failure
 // but the harness's: an interrupt, a full disk, tables that cannot be removed.
-func play(ctx context.Context, subject Subject, c *Case) (*played, error) {
+func play(ctx context.Context, subject Subject, c *Case) (*playResult, error) {
 	p := &player{ctx: ctx, c: c}
-	err := with(ctx, subject, c.Sources, func(loader *Loader, landing string) error {
+	err := withLoader(ctx, subject, c.Sources, func(loader *Loader, landing string) error {
 		p.loader, p.landing = loader, landing
 		for i, run := range c.Runs {
 			if err := p.deliver(run); err != nil {
@@ -79,11 +80,11 @@ func play(ctx context.Context, subject Subject, c *Case) (*played, error) {
 		}
 		return nil
 	})
-	return &p.played, err
+	return &p.playResult, err
 }
 
-// with opens a loader and an empty landing folder, and removes both after use.
-func with(ctx context.Context, subject Subject, sources []*schema.Source, use func(*Loader, string) error) (err error) {
+// withLoader opens a loader and an empty landing folder, and removes both after use.
+func withLoader(ctx context.Context, subject Subject, sources []*schema.Source, use func(*Loader, string) error) (err error) {
 	dir, err := os.MkdirTemp("", "tidemark-prove-")
 	if err != nil {
 		return err
@@ -119,7 +120,7 @@ func (e *LeftoverError) Error() string {
 func (e *LeftoverError) Unwrap() error { return e.Err }
 
 type player struct {
-	played
+	playResult
 	ctx     context.Context
 	c       *Case
 	loader  *Loader
@@ -171,20 +172,20 @@ func (p *player) load(run Run) ([]load.Result, error) {
 		if !crashed {
 			break
 		}
-		p.mishaps++
+		p.disruptions++
 	}
 	switch {
 	case run.Disconnect > 0:
 		cut, err := p.loader.Disconnect(p.ctx, p.landing, run.Now, run.Disconnect)
 		if cut {
-			p.mishaps++
+			p.disruptions++
 		}
 		return nil, err
 	case run.Rivals > 0:
-		p.mishaps++
+		p.disruptions++
 		return nil, p.race(run)
 	case len(run.Deliveries) == 0:
-		p.mishaps++
+		p.disruptions++
 	}
 	return p.loader.Load(p.ctx, p.landing, run.Now)
 }

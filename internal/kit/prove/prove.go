@@ -55,7 +55,7 @@ const replay = "replay"
 // cannot be used is one error, and not the failure of every scenario.
 func (p *Prover) Ready(ctx context.Context) error {
 	var loadErr error
-	err := with(ctx, p.Subject, p.Sources, func(loader *Loader, landing string) error {
+	err := withLoader(ctx, p.Subject, p.Sources, func(loader *Loader, landing string) error {
 		_, loadErr = loader.Load(ctx, landing, time.Now())
 		return nil
 	})
@@ -72,7 +72,7 @@ func (p *Prover) Prove(ctx context.Context, scenario Scenario, seed uint64, dir 
 
 	name := fnv.New64a()
 	name.Write([]byte(scenario.Name))
-	b := &builder{Scenario: scenario, sources: p.Sources, seed: seed, dice: rand.New(rand.NewPCG(seed, name.Sum64())), dir: dir}
+	b := &builder{Scenario: scenario, sources: p.Sources, seed: seed, rng: rand.New(rand.NewPCG(seed, name.Sum64())), dir: dir}
 	if scenario.needs != 0 || scenario.Name == Mix {
 		if b.has, err = p.abilities(ctx); err != nil {
 			return result, err
@@ -94,7 +94,7 @@ func (p *Prover) Prove(ctx context.Context, scenario Scenario, seed uint64, dir 
 }
 
 func (p *Prover) abilities(ctx context.Context) (has ability, err error) {
-	err = with(ctx, p.Subject, p.Sources, func(loader *Loader, _ string) error {
+	err = withLoader(ctx, p.Subject, p.Sources, func(loader *Loader, _ string) error {
 		has = loader.abilities()
 		return nil
 	})
@@ -113,7 +113,7 @@ func (p *Prover) try(ctx context.Context, scenario Scenario, m *month, c *Case, 
 	if incremental.failure != nil {
 		return p.explain(ctx, incremental.failure, causes(result.Page.Verdicts), result)
 	}
-	if scenario.mishap != nil && incremental.mishaps == 0 {
+	if scenario.disruption != nil && incremental.disruptions == 0 {
 		result.Detail = unproven("no run came far enough to be cut short").Error()
 		return nil
 	}
@@ -126,7 +126,7 @@ func (p *Prover) try(ctx context.Context, scenario Scenario, m *month, c *Case, 
 	}
 	result.Outcome, result.Detail = report.Passed, c.summary()
 	if scenario.needs == canCrash {
-		result.Detail += fmt.Sprintf("; killed %s", words.Plural(incremental.mishaps, "time"))
+		result.Detail += fmt.Sprintf("; killed %s", words.Plural(incremental.disruptions, "time"))
 	}
 	if m.lost > 0 {
 		result.Detail += fmt.Sprintf("; loses exactly the %s, by design", words.Plural(m.lost, "logged key"))
@@ -135,7 +135,7 @@ func (p *Prover) try(ctx context.Context, scenario Scenario, m *month, c *Case, 
 }
 
 // page grades the tables against the simulator's own record, which knows the causes.
-func (m *month) page(c *Case, p *played) (report.Page, error) {
+func (m *month) page(c *Case, p *playResult) (report.Page, error) {
 	page := report.Page{Month: m.Month}
 	for _, table := range p.tables {
 		verdict, err := grade.Judge(m.Month, table, grade.Options{ExpectLost: true})
@@ -182,7 +182,7 @@ func (p *Prover) explain(ctx context.Context, failure *Failure, headline []strin
 		first, _, _ := strings.Cut(failure.Text, "\n")
 		headline = []string{first}
 	}
-	small.Text = strings.Join(append(small.Case.story(), small.Text), "\n")
+	small.Text = strings.Join(append(small.Case.describeRuns(), small.Text), "\n")
 	result.Detail = fmt.Sprintf("%s\nshrunk to %s:\n  %s", strings.Join(headline, "\n"), small.Case.summary(), strings.ReplaceAll(small.Text, "\n", "\n  "))
 	if result.Saved, err = small.save(p.Failures, fmt.Sprintf("%s-seed%d", result.Scenario, result.Seed)); err != nil {
 		result.Detail += "\ncould not save it: " + err.Error()
@@ -195,10 +195,10 @@ func (p *Prover) explain(ctx context.Context, failure *Failure, headline []strin
 // Replay plays a saved case.
 func (p *Prover) Replay(ctx context.Context, c *Case) (Result, error) {
 	began := time.Now()
-	played, err := play(ctx, p.Subject, c)
+	playResult, err := play(ctx, p.Subject, c)
 	result := Result{Scenario: replay, Outcome: report.Passed, Detail: c.summary(), Duration: time.Since(began)}
-	if played.failure != nil {
-		result.Outcome, result.Detail = report.Failed, strings.Join(append(c.story(), played.failure.Text), "\n")
+	if playResult.failure != nil {
+		result.Outcome, result.Detail = report.Failed, strings.Join(append(c.describeRuns(), playResult.failure.Text), "\n")
 	}
 	return result, err
 }

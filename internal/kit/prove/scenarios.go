@@ -24,9 +24,9 @@ type Scenario struct {
 	arrange arrangement
 	// reorders is set if the order of arrival is the point.
 	reorders bool
-	// mishap befalls every run.
-	mishap mishap
-	needs  ability
+	// disruption is applied to every run.
+	disruption disruption
+	needs      ability
 }
 
 // Mix names the scenario that is different for every seed.
@@ -36,13 +36,13 @@ const Mix = "mix"
 func Scenarios() []Scenario {
 	list := []Scenario{
 		{Name: "month", About: "30 days with every fault, a run a day", days: 30, arrange: daily},
-		{Name: "reruns", About: "every run is repeated", days: 3, arrange: daily, mishap: rerun},
+		{Name: "reruns", About: "every run is repeated", days: 3, arrange: daily, disruption: rerun},
 		{Name: "backlog", About: "several days to a run", days: 10, arrange: uneven},
 		{Name: "newest_first", About: "the files arrive backwards", days: 8, arrange: newestFirst, reorders: true},
 		{Name: "shuffled", About: "the files arrive in any order", days: 8, arrange: shuffled, reorders: true},
-		{Name: "crashes", About: "every run is killed, again and again", days: 3, arrange: daily, mishap: crash, needs: canCrash},
-		{Name: "lost_connection", About: "every run loses its connection", days: 4, arrange: daily, mishap: disconnect, needs: canDisconnect},
-		{Name: "overlap", About: "three runs start at once", days: 3, arrange: daily, mishap: overlap},
+		{Name: "crashes", About: "every run is killed, again and again", days: 3, arrange: daily, disruption: crash, needs: canCrash},
+		{Name: "lost_connection", About: "every run loses its connection", days: 4, arrange: daily, disruption: disconnect, needs: canDisconnect},
+		{Name: "overlap", About: "three runs start at once", days: 3, arrange: daily, disruption: overlap},
 	}
 	for _, kind := range sim.Kinds() {
 		list = append(list, Scenario{Name: string(kind), fault: kind, arrange: aroundFaults})
@@ -50,17 +50,18 @@ func Scenarios() []Scenario {
 	return append(list, Scenario{Name: Mix, About: "the seed picks faults, order, groups and mishaps", days: 8})
 }
 
-// notApplicable says why a scenario cannot be had with this manifest or loader.
+// notApplicable says why a scenario cannot run with this manifest or loader.
 type notApplicable string
 
 func (n notApplicable) Error() string { return string(n) }
 
-// unproven fails a scenario that never reached what it is about.
+// unproven is the failure of a scenario whose fault or disruption never happened.
 type unproven string
 
 func (u unproven) Error() string { return string(u) + ", so the scenario proves nothing" }
 
-// Files are small: what breaks a loader is which rows meet, not how many.
+// Files are small, because a loader fails on particular combinations of rows, not on their
+// number.
 const minRows, maxRows = 20, 40
 
 // builder makes the case of a scenario.
@@ -69,10 +70,10 @@ type builder struct {
 	sources []*schema.Source
 	has     ability
 	seed    uint64
-	dice    *rand.Rand
+	rng     *rand.Rand
 	dir     string
-	// prone lists the sources that can have the fault.
-	prone []*schema.Source
+	// susceptible lists the sources that can have the fault.
+	susceptible []*schema.Source
 }
 
 func (b *builder) build(ctx context.Context) (*month, *Case, error) {
@@ -81,7 +82,7 @@ func (b *builder) build(ctx context.Context) (*month, *Case, error) {
 	}
 	faults := []string{"all"}
 	if b.Name == Mix {
-		faults, b.arrange = b.someFaults(), []arrangement{uneven, shuffled}[b.dice.IntN(2)]
+		faults, b.arrange = b.someFaults(), []arrangement{uneven, shuffled}[b.rng.IntN(2)]
 	} else if b.fault != "" {
 		faults = []string{"kind:" + string(b.fault)}
 	}
@@ -95,8 +96,8 @@ func (b *builder) build(ctx context.Context) (*month, *Case, error) {
 	}
 	var runs []Run
 	for _, run := range c.Runs {
-		if befall := b.pickMishap(); befall != nil {
-			runs = append(runs, befall(run, len(b.sources), b.dice)...)
+		if befall := b.pickDisruption(); befall != nil {
+			runs = append(runs, befall(run, len(b.sources), b.rng)...)
 		} else {
 			runs = append(runs, run)
 		}
@@ -120,12 +121,12 @@ func (b *builder) applies() error {
 	var reasons []string
 	for _, source := range b.sources {
 		if why := sim.WhyNot(source, b.fault); why == "" {
-			b.prone = append(b.prone, source)
+			b.susceptible = append(b.susceptible, source)
 		} else if !slices.Contains(reasons, why) {
 			reasons = append(reasons, why)
 		}
 	}
-	if len(b.prone) == 0 {
+	if len(b.susceptible) == 0 {
 		return notApplicable(strings.Join(reasons, "; "))
 	}
 	return nil
@@ -134,25 +135,25 @@ func (b *builder) applies() error {
 func (b *builder) someFaults() []string {
 	faults := []string{"kind:" + string(sim.Resend)} // Every source can have it.
 	for _, kind := range sim.Kinds() {
-		if b.dice.IntN(2) == 0 {
+		if b.rng.IntN(2) == 0 {
 			faults = append(faults, "kind:"+string(kind))
 		}
 	}
 	return faults
 }
 
-func (b *builder) pickMishap() mishap {
+func (b *builder) pickDisruption() disruption {
 	if b.Name != Mix {
-		return b.mishap
+		return b.disruption
 	}
-	choices := []mishap{nil, nil, rerun, overlap}
+	choices := []disruption{nil, nil, rerun, overlap}
 	if b.has&canCrash != 0 {
 		choices = append(choices, crash)
 	}
 	if b.has&canDisconnect != 0 {
 		choices = append(choices, disconnect)
 	}
-	return choices[b.dice.IntN(len(choices))]
+	return choices[b.rng.IntN(len(choices))]
 }
 
 // simulate writes ever longer months, until the fault occurs wherever it can.
@@ -171,20 +172,21 @@ func (b *builder) simulate(ctx context.Context, faults []string) (*month, error)
 			return nil, err
 		}
 		missed = b.occurred(simulated)
-		if missed == nil && (days >= patience || b.days > 0 || !b.mild(simulated)) {
+		if missed == nil && (days >= patience || b.days > 0 || !b.faultStaysInOneRun(simulated)) {
 			return readMonth(ctx, simulated)
 		}
 	}
 	return nil, missed
 }
 
-// mild reports that a fault which does its harm across runs lies within one.
-func (b *builder) mild(m *sim.Month) bool {
+// faultStaysInOneRun reports that a fault which only does harm across runs fell within one
+// run, and so would test nothing.
+func (b *builder) faultStaysInOneRun(m *sim.Month) bool {
 	switch b.fault {
 	case sim.FutureRow:
 		return slices.ContainsFunc(m.Faults, func(f sim.Fault) bool { return f.Day == m.Options.Days })
 	case sim.StaleRow, sim.LateAfterDelete:
-		return slices.ContainsFunc(b.prone, func(source *schema.Source) bool {
+		return slices.ContainsFunc(b.susceptible, func(source *schema.Source) bool {
 			for history, err := range m.Histories(source.Name) {
 				if err != nil {
 					return false // readMonth meets it too, and reports it.
@@ -201,7 +203,7 @@ func (b *builder) mild(m *sim.Month) bool {
 }
 
 func (b *builder) occurred(m *sim.Month) error {
-	for _, source := range b.prone {
+	for _, source := range b.susceptible {
 		if !slices.ContainsFunc(m.Faults, func(f sim.Fault) bool { return f.Source == source.Name && f.Kind == b.fault }) {
 			return unproven(fmt.Sprintf("%s never occurred in %s", b.fault, source.Name))
 		}
@@ -212,7 +214,8 @@ func (b *builder) occurred(m *sim.Month) error {
 	return nil
 }
 
-// arrangeRuns rolls again if a grouping changes what a mark skips, or gets a file held.
+// arrangeRuns draws another random grouping if one changes what a watermark skips, or gets
+// a file held.
 func (b *builder) arrangeRuns(m *month) (*Case, error) {
 	plain, err := m.caseOf(daily(m, nil))
 	if err != nil {
@@ -221,7 +224,7 @@ func (b *builder) arrangeRuns(m *month) (*Case, error) {
 	const rolls = 10
 	for range rolls {
 		var c *Case
-		if c, err = m.caseOf(b.arrange(m, b.dice)); err == nil {
+		if c, err = m.caseOf(b.arrange(m, b.rng)); err == nil {
 			return c, nil
 		}
 	}

@@ -29,9 +29,9 @@ func shrink(ctx context.Context, subject Subject, failure *Failure) (*Failure, e
 	s.narrow()
 	for {
 		before := s.best
-		// Runs and mishaps go first, since they are what makes an attempt slow.
+		// Runs and disruptions go first, since they are what makes an attempt slow.
 		s.mergeRuns()
-		s.dropMishaps()
+		s.dropDisruptions()
 		s.dropDeliveries()
 		s.dropKeys()
 		s.dropRecords()
@@ -41,13 +41,13 @@ func shrink(ctx context.Context, subject Subject, failure *Failure) (*Failure, e
 	}
 }
 
-func (s *shrinker) spent() bool {
+func (s *shrinker) outOfBudget() bool {
 	return s.err != nil || s.attempts >= mostAttempts || time.Now().After(s.deadline)
 }
 
-// try keeps a candidate that a lawful loader would pass, and the subject fails.
+// try keeps a smaller case if a correct loader would pass it and the subject still fails.
 func (s *shrinker) try(c *Case) bool {
-	if files, _ := c.Size(); files == 0 || s.spent() {
+	if files, _ := c.Size(); files == 0 || s.outOfBudget() {
 		return false
 	}
 	for _, source := range c.Sources {
@@ -56,15 +56,15 @@ func (s *shrinker) try(c *Case) bool {
 		}
 	}
 	s.attempts++
-	played, err := play(s.ctx, s.subject, c)
-	if s.err = err; err != nil || played.failure == nil || played.failure.symptom != s.best.symptom {
+	playResult, err := play(s.ctx, s.subject, c)
+	if s.err = err; err != nil || playResult.failure == nil || playResult.failure.symptom != s.best.symptom {
 		return false
 	}
-	s.best = played.failure
+	s.best = playResult.failure
 	return true
 }
 
-// narrow makes the guesses that usually hold: one source is enough, and one key.
+// narrow tries two shortcuts that usually work: keeping only one source, and only one key.
 func (s *shrinker) narrow() {
 	c := s.best.Case
 	for _, source := range c.Sources {
@@ -84,7 +84,7 @@ func (s *shrinker) narrow() {
 // reduce drops runs of items, in halves and then ever smaller, while the case built from the rest still fails.
 func reduce[T comparable](s *shrinker, items []T, build func(keep func(T) bool) *Case) {
 	for size := (len(items) + 1) / 2; size > 0; size /= 2 {
-		for from := 0; from < len(items) && !s.spent(); {
+		for from := 0; from < len(items) && !s.outOfBudget(); {
 			rest := slices.Delete(slices.Clone(items), from, min(from+size, len(items)))
 			kept := map[T]bool{}
 			for _, item := range rest {
@@ -133,7 +133,7 @@ func (s *shrinker) dropRecords() {
 	})
 }
 
-func (s *shrinker) dropMishaps() {
+func (s *shrinker) dropDisruptions() {
 	const rivals, disconnect = -1, -2 // Other items are the steps of crashes.
 	c := s.best.Case
 	var places []place

@@ -45,11 +45,11 @@ type Health struct {
 	Overdue bool
 }
 
-// Well reports whether nobody needs to act.
-func (h Health) Well() bool { return h.Failure == "" && len(h.Held) == 0 && !h.Overdue }
+// Healthy reports whether nobody needs to act.
+func (h Health) Healthy() bool { return h.Failure == "" && len(h.Held) == 0 && !h.Overdue }
 
-// told is what the webhook has heard about a source that is not well.
-type told struct {
+// reported is the problems of a source that have already been sent to the webhook.
+type reported struct {
 	Failed  bool     `json:"failed,omitempty"`
 	Held    []string `json:"held,omitempty"`
 	Overdue bool     `json:"overdue,omitempty"`
@@ -58,27 +58,28 @@ type told struct {
 // Notifier turns the health of sources into alerts, each problem once.
 type Notifier struct {
 	send    func(context.Context, Alert) error
-	sources map[string]*told
+	sources map[string]*reported
 }
 
-// NewNotifier returns a notifier that has told nothing yet.
+// NewNotifier returns a notifier that has sent nothing yet.
 func NewNotifier(send func(context.Context, Alert) error) *Notifier {
-	return &Notifier{send: send, sources: map[string]*told{}}
+	return &Notifier{send: send, sources: map[string]*reported{}}
 }
 
-// WasUnwell notes a problem from before this process started, so that its end is announced.
-func (n *Notifier) WasUnwell(source string) {
+// MarkUnhealthy notes a problem from before this process started, so that its end is announced.
+func (n *Notifier) MarkUnhealthy(source string) {
 	if n.sources[source] == nil {
-		n.sources[source] = &told{}
+		n.sources[source] = &reported{}
 	}
 }
 
-// Observe sends what is news. An alert that cannot be sent stays news.
+// Observe sends an alert for each change since the last one. An alert that cannot be sent
+// is tried again at the next call.
 func (n *Notifier) Observe(ctx context.Context, h Health) error {
-	if h.Well() {
+	if h.Healthy() {
 		return n.recover(ctx, h)
 	}
-	n.WasUnwell(h.Source)
+	n.MarkUnhealthy(h.Source)
 	known := n.sources[h.Source]
 	if h.Failure != "" {
 		// A failed run says nothing reliable about files and freshness.
@@ -115,7 +116,7 @@ func (n *Notifier) once(ctx context.Context, sent *bool, h Health, event, text s
 	return err
 }
 
-func (n *Notifier) held(ctx context.Context, known *told, h Health) error {
+func (n *Notifier) held(ctx context.Context, known *reported, h Health) error {
 	const mostFiles = 100
 	all := slices.Sorted(maps.Keys(h.Held))
 	news := slices.DeleteFunc(slices.Clone(all), func(file string) bool {
@@ -137,7 +138,8 @@ func (n *Notifier) held(ctx context.Context, known *told, h Health) error {
 	return nil
 }
 
-// chatMarkup defuses <!channel> and links in the names and cells that a text quotes.
+// chatMarkup escapes file names and cells, so that a chat service does not read them as
+// <!channel> or as links.
 var chatMarkup = strings.NewReplacer("<", "‹", ">", "›")
 
 func newAlert(h Health, event, text string) Alert {

@@ -11,8 +11,8 @@ import (
 )
 
 type state struct {
-	Version int              `json:"version"`
-	Sources map[string]*told `json:"sources"`
+	Version int                  `json:"version"`
+	Sources map[string]*reported `json:"sources"`
 }
 
 // Restore reads what an earlier process saved. A missing file is an empty one.
@@ -34,7 +34,7 @@ func (n *Notifier) Restore(path string) error {
 	return nil
 }
 
-// Save records, in one step, which problems have been told.
+// Save atomically records which problems have been reported.
 func (n *Notifier) Save(path string) error {
 	file, err := os.CreateTemp(filepath.Dir(path), ".alerts-*.tmp")
 	if err != nil {

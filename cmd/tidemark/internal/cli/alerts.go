@@ -18,8 +18,8 @@ type alerts struct {
 	*app
 	url, statePath string
 	notifier       *alert.Notifier
-	// informed is set once the notifier knows of the problems before this process.
-	informed bool
+	// restored is set once the notifier knows of the problems before this process.
+	restored bool
 }
 
 func (a *alerts) addFlags(command *cobra.Command) {
@@ -44,7 +44,7 @@ func (a *alerts) open() error {
 		message.Text = a.secrets.Hide(message.Text)
 		return webhook.Send(ctx, message)
 	})
-	if a.informed = a.statePath != ""; a.informed {
+	if a.restored = a.statePath != ""; a.restored {
 		if err := a.notifier.Restore(a.statePath); err != nil {
 			return refusal.Errorf("--alert-state: %v", err)
 		}
@@ -54,14 +54,14 @@ func (a *alerts) open() error {
 
 // beforeRun asks the database what was wrong, so that even a single run announces a recovery.
 func (a *alerts) beforeRun(ctx context.Context, loader *load.Loader) {
-	if a.notifier == nil || a.informed {
+	if a.notifier == nil || a.restored {
 		return
 	}
-	a.informed = true
+	a.restored = true
 	statuses, _ := loader.Status(ctx) // the run meets the same error, and reports it
 	for _, status := range statuses {
 		if status.Failed() || status.Overdue || len(status.Held) > 0 {
-			a.notifier.WasUnwell(status.Source)
+			a.notifier.MarkUnhealthy(status.Source)
 		}
 	}
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/tidemark/tidemark/internal/words"
 )
 
-// mostWarnings is how many a person is shown per source and run.
-const mostWarnings = 30
+// maxWarnings is how many a person is shown per source and run.
+const maxWarnings = 30
 
 // console is stderr. Every message passes through emit, which hides secrets.
 type console struct {
@@ -50,7 +50,7 @@ func (c *console) emit(ctx context.Context, record slog.Record) error {
 		return true
 	})
 	if record.Level == slog.LevelWarn {
-		if c.warnings[source]++; c.warnings[source] > mostWarnings {
+		if c.warnings[source]++; c.warnings[source] > maxWarnings {
 			return nil
 		}
 	}
@@ -93,7 +93,7 @@ func (c *console) endWarnings() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, source := range slices.Sorted(maps.Keys(c.warnings)) {
-		if hidden := c.warnings[source] - mostWarnings; hidden > 0 {
+		if hidden := c.warnings[source] - maxWarnings; hidden > 0 {
 			c.printLine(slog.LevelWarn, source, fmt.Sprintf(`%s not shown; see "tidemark status", or use --log-format json`, words.Plural(hidden, "more warning")))
 		}
 	}

@@ -141,7 +141,8 @@ func (j *demoJob) printCounts(day string, files int, c load.Counts, mark string)
 		words.Count(c.Deleted), words.Count(c.RowsRejected), mark, words.Bytes(c.BytesRead), words.Bytes(c.BytesTotal))
 }
 
-// printFaults names each kind once, with the rows of those that strike rows rather than files.
+// printFaults names each kind of fault once, with a count of rows for the kinds that
+// affect single rows.
 func (j *demoJob) printFaults(faults []sim.Fault) {
 	ofRows := []sim.Kind{sim.LateRow, sim.StaleRow, sim.DuplicateRow, sim.BadRow, sim.FutureRow}
 	var phrases []string

@@ -28,20 +28,20 @@ func exitIf(condition bool, code exitCode) error {
 	return nil
 }
 
-// exitCodeOf gives the gravest code of joined errors: 1, then 2, then 3.
+// exitCodeOf returns the most serious code among joined errors: 1, then 2, then 3.
 func exitCodeOf(err error) exitCode {
-	var gravest exitCode
+	var worst exitCode
 	for _, err := range split(err) {
 		code := exitFailed
 		if refusal.Is(err) || errors.As(err, new(*load.RefusedError)) || errors.As(err, new(*manifest.Error)) {
 			code = exitRefused
 		}
 		errors.As(err, &code)
-		if gravest == 0 || code < gravest {
-			gravest = code
+		if worst == 0 || code < worst {
+			worst = code
 		}
 	}
-	return gravest
+	return worst
 }
 
 // split undoes errors.Join.

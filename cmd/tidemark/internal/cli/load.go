@@ -85,7 +85,8 @@ func (j *loadJob) run(ctx context.Context) error {
 	if j.every == 0 {
 		return j.once(ctx)
 	}
-	// A mistake that is there from the start needs no second try.
+	// An error in the flags or the manifest at start-up will not go away, so it is not
+	// retried.
 	if _, err := j.loader(&j.flags, j.sources...); err != nil {
 		return err
 	}

@@ -39,7 +39,8 @@ func red(text string) styled    { return styled{"31", text} }
 func green(text string) styled  { return styled{"32", text} }
 func yellow(text string) styled { return styled{"33", text} }
 
-// Write passes data on unchanged, unless a terminal would obey it.
+// Write passes data on unchanged, except that it escapes control characters for a
+// terminal.
 func (p *printer) Write(data []byte) (int, error) {
 	if p.terminal {
 		p.write(escapeControls(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n\t"))

@@ -204,7 +204,7 @@ func (j *proveJob) playAll(ctx context.Context, trials []prove.Trial, months str
 	if err != nil {
 		return nil, err
 	}
-	// Somebody's own database gets one scenario at a time.
+	// A database that the user names gets one scenario at a time.
 	workers := 1
 	if j.store == nil {
 		workers = min(runtime.GOMAXPROCS(0), 8)

@@ -79,7 +79,7 @@ func (a *app) printStatus(s load.Status) {
 	a.out.printf("\n")
 }
 
-// printDrift puts the rarest notices first: one that every file has is a habit, not news.
+// printDrift puts the rarest notices first, since one that every file has says little.
 func (a *app) printDrift(all []load.Drift) {
 	const mostDrift = 5
 	var kinds []load.Drift

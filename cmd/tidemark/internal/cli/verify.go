@@ -12,8 +12,8 @@ import (
 	"github.com/tidemark/tidemark/schema"
 )
 
-// mostListed is how many items of a list a person is shown.
-const mostListed = 20
+// maxListed is how many items of a list a person is shown.
+const maxListed = 20
 
 func (a *app) verifyCommand() *cobra.Command {
 	var flags loaderFlags
@@ -71,7 +71,7 @@ func (a *app) printVerification(source *schema.Source, v load.Verification) {
 			bold(v.Source), red("differs"), words.Plural(v.Rows, "row"), words.Count(v.Missing), words.Count(v.Extra), words.Count(v.Changed))
 	}
 	var rows [][]any
-	for _, d := range v.Differences[:min(len(v.Differences), mostListed)] {
+	for _, d := range v.Differences[:min(len(v.Differences), maxListed)] {
 		place := ""
 		if d.File != "" {
 			place = fmt.Sprintf("%s:%d", d.File, d.Line)
@@ -92,10 +92,10 @@ func (a *app) printVerification(source *schema.Source, v load.Verification) {
 }
 
 func (a *app) printHeld(files []load.HeldFile) {
-	for _, held := range files[:min(len(files), mostListed)] {
+	for _, held := range files[:min(len(files), maxListed)] {
 		a.out.printf("  %s %s: %s\n", yellow("held"), held.File, held.Reason)
 	}
-	if rest := len(files) - mostListed; rest > 0 {
+	if rest := len(files) - maxListed; rest > 0 {
 		a.out.printf("  and %s; --json lists them\n", words.Plural(rest, "more held file"))
 	}
 }

@@ -41,7 +41,7 @@ func Start(ctx context.Context, dir string, store load.Store, options sim.Option
 	} else {
 		d.daily, d.reload = d.scratch(store), d.scratch(store)
 	}
-	if err := claim(dir); err != nil {
+	if err := prepareFolder(dir); err != nil {
 		return nil, err
 	}
 	// A database that cannot be used should say so at once, and once.

@@ -15,7 +15,7 @@ import (
 	"github.com/tidemark/tidemark/sim"
 )
 
-// Ending is what the month comes to.
+// Ending is the result of the comparisons after the last day.
 type Ending struct {
 	// Incremental and Reloaded compare each source's two tables with the truth.
 	Incremental, Reloaded []*grade.Verdict
@@ -56,7 +56,7 @@ func (d *Demo) End(ctx context.Context) (*Ending, error) {
 	})
 	group.Go(func() (err error) {
 		if e.Naive, err = naive.Grade(ctx, d.Month, first, naive.Usual); err == nil {
-			e.Key, err = d.eventfulKey(first)
+			e.Key, err = d.keyToExplain(first)
 		}
 		return err
 	})
@@ -87,8 +87,8 @@ func export(ctx context.Context, loader *load.Loader, source *schema.Source) (*g
 	return grade.ReadCSV(source, &text)
 }
 
-// eventfulKey prefers a key that had a stale row, and else takes the first in the table.
-func (d *Demo) eventfulKey(source string) ([]string, error) {
+// keyToExplain prefers a key that had a stale row, and else takes the first in the table.
+func (d *Demo) keyToExplain(source string) ([]string, error) {
 	for _, fault := range d.Month.Faults {
 		if fault.Source == source && fault.Kind == sim.StaleRow && len(fault.Keys) > 0 {
 			return fault.Keys[0], nil

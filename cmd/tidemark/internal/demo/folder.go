@@ -21,9 +21,9 @@ const (
 	marker       = ".tidemark-demo"
 )
 
-// claim empties a folder of an earlier demo, or takes a new or an empty one.
-// It removes only what a demo makes, so a visitor's own files stay.
-func claim(dir string) error {
+// prepareFolder accepts a new or empty folder, or clears one from an earlier demo. It
+// removes only what a demo makes, so the user's own files stay.
+func prepareFolder(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return refusal.Errorf("cannot use %s as a folder: %v", dir, err)

@@ -136,7 +136,8 @@ func (s *source) clashingNames() map[string]bool {
 // nameColumns names each column after its commonest header, and makes an alias
 // of every header that the name alone would not find.
 func (s *source) nameColumns(clashing map[string]bool) {
-	// No column may be named as another's header is spelled.
+	// A column's name must not equal another column's header, or the reader would match the
+	// wrong one.
 	owners, names := map[string]*column{}, namer{}
 	for _, c := range s.columns {
 		for _, header := range c.headers {

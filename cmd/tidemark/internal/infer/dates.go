@@ -52,7 +52,8 @@ func dateOrderOf(values []string) (order string) {
 	return order
 }
 
-// isVersion tells 1.13.20 from a date, which with dots is padded or has its century.
+// isVersion reports whether a value is a version such as 1.13.20. A date with dots has
+// leading zeros or a four-digit year.
 func isVersion(parts []string) bool { return parts[2] == "." && len(parts[0]) < len("01.01.26") }
 
 func isNumericDate(text string) bool {

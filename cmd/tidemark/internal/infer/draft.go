@@ -60,7 +60,7 @@ func draft(folder fs.FS) ([]byte, error) {
 	}
 	var samples []*sample
 	for _, name := range paths {
-		if s, err := readSample(folder, name, max(sampleBytes/len(paths), leastSampleBytes)); err != nil {
+		if s, err := readSample(folder, name, max(sampleBytes/len(paths), minSampleBytes)); err != nil {
 			leftOut = append(leftOut, name+": "+err.Error())
 		} else {
 			samples = append(samples, s)

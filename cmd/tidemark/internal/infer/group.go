@@ -12,7 +12,8 @@ import (
 	"github.com/tidemark/tidemark/internal/records"
 )
 
-// family is what files of one source share, give or take drift.
+// family is the shape of path and header that the files of one source share, apart from
+// drift.
 type family struct {
 	// folder and name have a star for each number.
 	folder, name string

@@ -79,7 +79,7 @@ func (s *source) isFull(c *column) bool { return s.negligible(s.empties(c)) }
 
 func (s *source) proposeKey() {
 	k := newKeySearch(s)
-	s.sequenceBy = s.find(func(c *column) bool { return c.isTime() && c.says(changeWords) && s.isFull(c) })
+	s.sequenceBy = s.find(func(c *column) bool { return c.isTime() && c.nameHasWord(changeWords) && s.isFull(c) })
 	if id := k.findID(); id != nil {
 		s.key = []*column{id}
 	} else {
@@ -98,7 +98,7 @@ func (s *source) proposeKey() {
 	}
 	k.explain()
 	s.proposeWatermark()
-	s.askDeletes()
+	s.suggestDeleteColumn()
 }
 
 func (s *source) find(fits func(*column) bool) *column {
@@ -108,7 +108,7 @@ func (s *source) find(fits func(*column) bool) *column {
 	return nil
 }
 
-func (c *column) isID() bool { return c.Type == schema.UUID || c.says(idWords) }
+func (c *column) isID() bool { return c.Type == schema.UUID || c.nameHasWord(idWords) }
 
 // mayIdentify reports whether a column's values could be part of a key.
 func (k *keySearch) mayIdentify(c *column) bool {
@@ -123,8 +123,8 @@ func (k *keySearch) mayIdentify(c *column) bool {
 	return true
 }
 
-// findID returns a column that names each row alone. In a change feed it does
-// so together with the time of the change.
+// findID returns a column that is unique by itself or, in a change feed, together with the
+// time of the change.
 func (k *keySearch) findID() *column {
 	usable := func(c *column) bool { return k.mayIdentify(c) && k.few(k.empties(c)) }
 	leading := k.find(func(c *column) bool { return c.isID() && usable(c) })
@@ -142,18 +142,19 @@ func (k *keySearch) findID() *column {
 
 // hasLineNumbers reports whether rows with one ID are its parts, not its versions.
 func (k *keySearch) hasLineNumbers(id *column) bool {
-	return k.merged(id) > 0 && k.find(func(c *column) bool { return c != id && c.says(partWords) && k.merged(id, c) == 0 }) != nil
+	return k.merged(id) > 0 && k.find(func(c *column) bool { return c != id && c.nameHasWord(partWords) && k.merged(id, c) == 0 }) != nil
 }
 
-// findComposite starts from every column that describes a row, and drops those
-// that tell no more rows apart. Measures are a last resort.
+// findComposite looks for a key of several columns. It starts from all descriptive
+// columns, and drops each that is not needed to keep rows distinct. Measures are a last
+// resort.
 func (k *keySearch) findComposite() []*column {
 	ranked := slices.DeleteFunc(slices.Clone(k.columns), func(c *column) bool { return !k.mayIdentify(c) })
 	rank := func(c *column) int {
 		switch {
 		case c == k.sequenceBy:
 			return 2
-		case (c.isID() || c.says(partWords) || c.isTime()) && len(c.positions) == len(k.files):
+		case (c.isID() || c.nameHasWord(partWords) || c.isTime()) && len(c.positions) == len(k.files):
 			return 0
 		case c.Type == schema.String:
 			return 1
@@ -224,9 +225,9 @@ func (s *source) proposeWatermark() {
 	}
 }
 
-// askDeletes points out a column that looks like a change feed's operation.
+// suggestDeleteColumn points out a column that looks like a change feed's operation.
 // The draft does not act on it, since a wrong guess would delete rows.
-func (s *source) askDeletes() {
+func (s *source) suggestDeleteColumn() {
 	operations := strings.Fields("i u c r insert update upsert create d delete deleted")
 	const firstDelete = 8
 	for _, c := range s.columns {

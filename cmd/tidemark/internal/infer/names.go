@@ -54,7 +54,7 @@ var (
 	labelWords  = strings.Fields("zip zipcode postcode postal phone tel telephone mobile fax fips iban ean upc gtin barcode")
 )
 
-// says reports whether one of the words is in a column's name.
-func (c *column) says(hints []string) bool {
+// nameHasWord reports whether one of the words is in a column's name.
+func (c *column) nameHasWord(hints []string) bool {
 	return slices.ContainsFunc(strings.Split(c.Name, "_"), func(word string) bool { return slices.Contains(hints, word) })
 }

@@ -15,7 +15,7 @@ func (s *source) mergeRenamed() {
 		for i := 0; i < len(s.columns); i++ {
 			for j := len(s.columns) - 1; j > i; j-- {
 				c, old := s.columns[i], s.columns[j]
-				if len(c.positions)+len(old.positions) > len(s.files) || fileWithBoth(c, old) || !renamed(c, old) || !s.holdAlike(c, old) {
+				if len(c.positions)+len(old.positions) > len(s.files) || fileWithBoth(c, old) || !renamed(c, old) || !s.haveSimilarValues(c, old) {
 					continue
 				}
 				c.note("Is %q the same column as %q? No file has both. If not, give each its own.", old.headers[0], c.headers[0])
@@ -36,8 +36,9 @@ func fileWithBoth(a, b *column) bool {
 	return false
 }
 
-// holdAlike tells numbers from words, and one short list of codes from another.
-func (s *source) holdAlike(a, b *column) bool {
+// haveSimilarValues reports whether two columns could be one: numbers do not match words,
+// nor one short list of codes another.
+func (s *source) haveSimilarValues(a, b *column) bool {
 	isCodeList := func(c *column) bool { return s.countCells(c, isFilled) > 20*len(s.values(c)) }
 	if digits := s.holdsDigits(a); digits || s.holdsDigits(b) {
 		return digits == s.holdsDigits(b)
@@ -55,7 +56,8 @@ func (s *source) sharedValues(a, b *column) int {
 	return countFunc(s.values(a), func(text string) bool { _, found := slices.BinarySearch(theirs, text); return found })
 }
 
-// holdsDigits tells numbers and dates from words, by the first value.
+// holdsDigits reports whether a column's first value is a number or a date rather than a
+// word.
 func (s *source) holdsDigits(c *column) bool {
 	for text := range s.cells(c) {
 		if text != "" {

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// sampleBytes of text are shared between the files; each gets leastSampleBytes.
-	sampleBytes, leastSampleBytes = 24 << 20, 8 << 10
+	// sampleBytes of text are shared between the files; each gets minSampleBytes.
+	sampleBytes, minSampleBytes = 24 << 20, 8 << 10
 	// topRows is how far down a header may be.
 	topRows = 100
 )

@@ -11,8 +11,8 @@ import (
 	"github.com/tidemark/tidemark/schema"
 )
 
-// mostStrays bounds the distinct values that a type may fail to read and still be considered.
-const mostStrays = 50
+// maxUnreadableValues bounds the distinct values that a type may fail to read and still be considered.
+const maxUnreadableValues = 50
 
 var (
 	// nullWords stand for no value among numbers or dates.
@@ -146,8 +146,8 @@ func (s *source) chooseType(c *column, values []string, dateOrder string) {
 	}
 	var nearMiss string
 	for _, candidate := range s.candidates(c, values, dateOrder) {
-		failed := s.probe(candidate).failures(values, mostStrays)
-		if len(failed) > mostStrays || len(failed) == len(values) {
+		failed := s.probe(candidate).failures(values, maxUnreadableValues)
+		if len(failed) > maxUnreadableValues || len(failed) == len(values) {
 			continue
 		}
 		rows := s.countCells(c, func(text string) bool { return slices.Contains(failed, text) })
@@ -181,11 +181,11 @@ func (s *source) candidates(c *column, values []string, dateOrder string) []sche
 	var candidates []schema.Column
 	// Digits alone are a date only if the name says so.
 	digitsOnly := 2*countFunc(values, func(text string) bool { return strings.Trim(text, "0123456789") == "" }) > len(values)
-	if !digitsOnly || c.says(dateWords) {
+	if !digitsOnly || c.nameHasWord(dateWords) {
 		candidates = append(candidates, moment, schema.Column{Type: schema.UUID})
 	}
-	if i := slices.IndexFunc(values, isCode); i >= 0 || c.says(labelWords) {
-		if i >= 0 && digitsOnly && !c.says(dateWords) {
+	if i := slices.IndexFunc(values, isCode); i >= 0 || c.nameHasWord(labelWords) {
+		if i >= 0 && digitsOnly && !c.nameHasWord(dateWords) {
 			c.note("A string, so that %.40s stays as it is written.", values[i])
 		}
 		return candidates
@@ -210,7 +210,7 @@ func (s *source) numberType(c *column, values []string) schema.Column {
 			if float.read(text) != "" {
 				return schema.Column{Type: schema.Float}
 			}
-			if unread++; unread > mostStrays {
+			if unread++; unread > maxUnreadableValues {
 				break
 			}
 			continue
@@ -224,7 +224,7 @@ func (s *source) numberType(c *column, values []string) schema.Column {
 	switch {
 	case scale == 0 && !padded && whole <= usual:
 		return schema.Column{Type: schema.Int}
-	case (scale > exactScale || c.says(placeWords)) && digits <= floatDigits:
+	case (scale > exactScale || c.nameHasWord(placeWords)) && digits <= floatDigits:
 		return schema.Column{Type: schema.Float}
 	}
 	decimal := schema.Column{Type: schema.Decimal, Precision: usual, Scale: max(scale, 2)}

@@ -21,7 +21,7 @@ type Options struct {
 	Solution bool
 	// LastDay ends the replay early, unless it is 0.
 	LastDay int
-	// Query is asked where the replay ends, be it at an error.
+	// Query is run on the database where the replay ends, even if it ends with an error.
 	Query string
 }
 
@@ -170,7 +170,7 @@ func (r *replay) days(ctx context.Context, last int) error {
 			}
 		}
 		for _, r.source = range r.month.Sources {
-			if err := r.night(ctx); err != nil {
+			if err := r.runSourceDay(ctx); err != nil {
 				return err
 			}
 		}
@@ -178,12 +178,13 @@ func (r *replay) days(ctx context.Context, last int) error {
 	return nil
 }
 
-// night makes one source's runs: any that are disturbed, and then two whole ones.
-func (r *replay) night(ctx context.Context) error {
+// runSourceDay makes one source's runs of a day: any interrupted ones, and then two
+// complete ones.
+func (r *replay) runSourceDay(ctx context.Context) error {
 	r.now = Moment{Day: r.Days, Run: 1}
 	if r.record.Crashes || r.record.Overlaps {
-		for _, stop := range stops(len(r.load), r.Days, r.LessonDays) {
-			if err := r.withViews(ctx, func(s session) error { return r.disturb(ctx, s, stop) }); err != nil {
+		for _, stop := range interruptionPoints(len(r.load), r.Days, r.LessonDays) {
+			if err := r.withViews(ctx, func(s session) error { return r.interrupt(ctx, s, stop) }); err != nil {
 				return err
 			}
 		}
@@ -200,9 +201,9 @@ func (r *replay) night(ctx context.Context) error {
 	return nil
 }
 
-// stops lists after how many statements a day's runs are disturbed. Over the
-// days, every gap between two statements has its turn.
-func stops(statements, day, days int) (list []int) {
+// interruptionPoints lists after how many statements a day's runs are interrupted. Over
+// all the days, every gap between two statements is used.
+func interruptionPoints(statements, day, days int) (list []int) {
 	if statements < 2 {
 		return nil
 	}
@@ -212,8 +213,9 @@ func stops(statements, day, days int) (list []int) {
 	return list
 }
 
-// disturb stops a run part way. It then dies, or waits for a whole other run and carries on.
-func (r *replay) disturb(ctx context.Context, s session, stop int) error {
+// interrupt stops a run part way. The run then either dies, or waits for another complete
+// run and carries on.
+func (r *replay) interrupt(ctx context.Context, s session, stop int) error {
 	place := fmt.Sprintf("after the statement at %s:%d", r.load[stop-1].file, r.load[stop-1].line)
 	stopped := r.parameters("-stopped")
 	if err := s.execute(ctx, r.load[:stop], stopped); err != nil {
