@@ -1,4 +1,4 @@
-.PHONY: help demo build test scenarios generate lint bench dist
+.PHONY: help demo build test test-short scenarios generate lint bench dist
 
 # go test hides skips, so the tests note them in a file that is printed last. Vetting is lint's job.
 go_test = skips=$$(mktemp); TIDEMARK_TEST_SKIP_LOG=$$skips go test -vet=off -timeout 30m $(1); \
@@ -16,6 +16,11 @@ build: ## Build bin/tidemark and bin/tidemark-gen
 # The slowest packages start first.
 test: ## Run every test that needs only Go and a C compiler, and name those that need more
 	@$(call go_test,./scenarios/spark ./scenarios ./...)
+
+# Without their settings, the tests that need an engine skip.
+test-short: ## Run the quick tests, with no engine, in under a minute
+	@unset $$(env | grep -o '^TIDEMARK_TEST_[A-Z_]*'); \
+		go test -vet=off -short $$(go list ./... | grep -vE '/(scenarios|bench)(/|$$)')
 
 scenarios: export TIDEMARK_TEST_CONTAINERS = 1
 scenarios: ## Run the scenarios on PostgreSQL, SQL Server and Azurite too (needs Docker)

@@ -65,6 +65,7 @@ func mustRun(t *testing.T, dir, program string, args ...string) string {
 }
 
 func TestGeneratedCodeEqualsTheInterpreter(t *testing.T) {
+	testenv.Slow(t)
 	r := rand.New(rand.NewPCG(2026, 7))
 	m := &schema.Manifest{Package: "generated", Targets: []schema.Target{schema.SQLServer, schema.Postgres}}
 	var cases []map[string]any
@@ -107,6 +108,7 @@ func TestGeneratedCodeEqualsTheInterpreter(t *testing.T) {
 }
 
 func TestCodeOfAnotherVersionDoesNotCompile(t *testing.T) {
+	testenv.Slow(t)
 	dir := userModule(t, smallManifest("s"))
 	const name = "internal/out/s/source.go"
 	source := mustRead(t, filepath.Join(dir, name))

@@ -54,3 +54,11 @@ func required(name string) bool {
 	}
 	return false
 }
+
+// Slow skips, under -short, a test that takes several seconds or starts another tool.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("NOT RUN: a slow test, under -short")
+	}
+}

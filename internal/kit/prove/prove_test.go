@@ -179,12 +179,12 @@ func awkwardSources(t *testing.T) []*schema.Source {
 
 // Building a case holds the model to the truth, for every strategy and dialect.
 func TestCutFilesReadAsTheirRecords(t *testing.T) {
-	b := &builder{Scenario: named("shuffled"), sources: awkwardSources(t), seed: 1, dice: rand.New(rand.NewPCG(1, 1)), dir: t.TempDir()}
+	b := &builder{Scenario: named("shuffled"), sources: awkwardSources(t), seed: 1, rng: rand.New(rand.NewPCG(1, 1)), dir: t.TempDir()}
 	_, c, err := b.build(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	cut := c.keepRecords(func(place, string) bool { return b.dice.IntN(2) == 0 })
+	cut := c.keepRecords(func(place, string) bool { return b.rng.IntN(2) == 0 })
 	if files, _ := cut.Size(); files < 100 {
 		t.Fatalf("only %s", cut.summary())
 	}

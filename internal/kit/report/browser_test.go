@@ -43,6 +43,7 @@ func probe(t *testing.T, path string, flags ...string) []byte {
 }
 
 func TestInABrowser(t *testing.T) {
+	testenv.Slow(t)
 	path := filepath.Join(t.TempDir(), "new folder", "report.html")
 	if err := WriteFile(path, fullPage(t)); err != nil {
 		t.Fatal(err)

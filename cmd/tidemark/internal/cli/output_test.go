@@ -59,13 +59,13 @@ func TestFloodOfWarningsIsSummedUp(t *testing.T) {
 	var out bytes.Buffer
 	c := newConsole(&out, &redact.Secrets{})
 	log := slog.New(&logHandler{console: c})
-	for range mostWarnings + 1200 {
+	for range maxWarnings + 1200 {
 		log.With("source", "noisy").Warn("again")
 	}
 	log.Warn("once", "source", "quiet")
 	c.endWarnings()
 	got := out.String()
-	if strings.Count(got, "again") != mostWarnings || !strings.Contains(got, "quiet: once") || !strings.Contains(got, "noisy: 1,200 more warnings") {
+	if strings.Count(got, "again") != maxWarnings || !strings.Contains(got, "quiet: once") || !strings.Contains(got, "noisy: 1,200 more warnings") {
 		t.Errorf("got:\n%s", got)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/tidemark/tidemark/internal/testenv"
 )
 
 var (
@@ -26,6 +28,7 @@ func readFile(t *testing.T, path ...string) string {
 
 // TestREADME does what the README says, in order, and finds its excerpts in what that generates.
 func TestREADME(t *testing.T) {
+	testenv.Slow(t)
 	if !hasCgo() {
 		t.Skip("NOT RUN: the README's commands use DuckDB, which needs cgo")
 	}

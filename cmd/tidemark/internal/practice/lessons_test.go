@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidemark/tidemark/cmd/tidemark/internal/practice"
 	"github.com/tidemark/tidemark/internal/kit/grade"
+	"github.com/tidemark/tidemark/internal/testenv"
 )
 
 func run(t *testing.T, dir string, options practice.Options) *practice.Attempt {
@@ -76,6 +77,7 @@ var starterFailures = map[string]failure{
 }
 
 func TestStartersFailAndSolutionsPass(t *testing.T) {
+	testenv.Slow(t)
 	for _, l := range practice.Lessons() {
 		t.Run(l.Name, func(t *testing.T) {
 			t.Parallel()
@@ -104,6 +106,7 @@ func edit(t *testing.T, dir string, oldAndNew ...string) {
 }
 
 func TestNearMissesFail(t *testing.T) {
+	testenv.Slow(t)
 	const inUTC = "to_utc_timestamp(updated_at, 'America/New_York')"
 	for _, c := range []struct {
 		lesson          string
@@ -133,6 +136,7 @@ func TestNearMissesFail(t *testing.T) {
 }
 
 func TestATransactionIsAnAnswerToo(t *testing.T) {
+	testenv.Slow(t)
 	for _, name := range []string{"crashes", "overlap"} {
 		dir := start(t, name)
 		write(t, dir, practice.LoadFile, "BEGIN;\n"+read(t, dir, practice.LoadFile)+"COMMIT;")

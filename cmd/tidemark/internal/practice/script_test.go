@@ -18,7 +18,7 @@ func TestEveryGapBetweenStatementsIsDisturbed(t *testing.T) {
 	for statements := 1; statements < 20; statements++ {
 		seen := map[int]bool{}
 		for day := 1; day <= days; day++ {
-			for _, stop := range stops(statements, day, days) {
+			for _, stop := range interruptionPoints(statements, day, days) {
 				if seen[stop] = true; stop < 1 || stop >= statements {
 					t.Errorf("%d statements are stopped after %d", statements, stop)
 				}
