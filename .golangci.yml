@@ -86,6 +86,7 @@ linters:
           list-mode: lax
           files:
             - "${config-path}/gen/**"
+            - "!${config-path}/gen/internal/example/**" # A program, which reads the example manifest.
             - "!$test"
           deny: *this-module
           allow:
