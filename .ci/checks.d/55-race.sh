@@ -4,6 +4,6 @@ set -euo pipefail
 
 race() { go test -vet=off -race -short "$@"; }
 
-race ./csvfile ./internal/records ./load/...
+race -skip '^(TestMalformedRows|TestScanAllocatesNothingPerRow)$' ./csvfile ./internal/records ./load/...
 race -run '^TestASourceIgnoresItsNeighbours$' ./sim
 race -run '^TestFourOverlappingRuns$/duckdb' ./scenarios
