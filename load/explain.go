@@ -10,6 +10,9 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/csvfile/cell"
+	"github.com/tidemark/tidemark/internal/refusal"
+	"github.com/tidemark/tidemark/internal/words"
+	"github.com/tidemark/tidemark/load/internal/ledger"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -44,9 +47,9 @@ type RowVersion struct {
 // Explain returns every stored row of a key, which is given as one value per
 // key column, spelled as an export or the source's files would.
 func (l *Loader) Explain(ctx context.Context, source string, key ...string) (e Explanation, err error) {
-	err = l.oneSession(ctx, source, inspecting, func(s *session) error {
+	err = l.oneSession(ctx, source, readingUnderLock, func(s *session) error {
 		e = Explanation{Source: source, Versions: []RowVersion{}, Rejects: []Reject{}}
-		if e.Key, err = canonicalKey(s.schema, key); err != nil {
+		if e.Key, err = canonicalKey(s.source.Schema, key); err != nil {
 			return err
 		}
 		if err := s.requireLoaded(); err != nil {
@@ -59,7 +62,7 @@ func (l *Loader) Explain(ctx context.Context, source string, key ...string) (e E
 
 func canonicalKey(source *schema.Source, key []string) ([]string, error) {
 	if len(key) != len(source.Key) {
-		return nil, refuse("its key is (%s), so give %s", strings.Join(source.Key, ", "), plural(len(source.Key), "value"))
+		return nil, refusal.Errorf("its key is (%s), so give %s", strings.Join(source.Key, ", "), words.PluralUngrouped(len(source.Key), "value"))
 	}
 	plain := *source
 	plain.CSV = schema.CSV{}
@@ -76,10 +79,10 @@ func canonicalKey(source *schema.Source, key []string) ([]string, error) {
 			}
 		}
 		if err != nil {
-			return nil, refuse("%v", err)
+			return nil, refusal.Errorf("%v", err)
 		}
 		if canonical[i] == "" && source.Columns[source.ColumnIndex(name)].Type != schema.String {
-			return nil, refuse("the value for %s is empty", name)
+			return nil, refusal.Errorf("the value for %s is empty", name)
 		}
 	}
 	return canonical, nil
@@ -90,8 +93,8 @@ func (s *session) explain(e *Explanation) error {
 	for i, value := range e.Key {
 		key[i] = value
 	}
-	live := newRowScanner(s.schema, 1)
-	err := s.query("row-of-key", nil, func(rows *sql.Rows) error {
+	live := newRowScanner(s.source.Schema, 1)
+	err := s.db.Query("row-of-key", nil, func(rows *sql.Rows) error {
 		err := live.scan(rows)
 		e.Live = live.row(0)
 		return err
@@ -109,26 +112,26 @@ func (s *session) explain(e *Explanation) error {
 }
 
 func (s *session) versionsOf(key []any) ([]RowVersion, error) {
-	files, err := s.readLedger()
+	files, err := s.db.ReadLedger()
 	if err != nil {
 		return nil, err
 	}
-	byID := map[int64]version{}
-	for _, v := range files.inState(stateApplied) {
-		byID[v.id] = v
+	byID := map[int64]ledger.Version{}
+	for _, v := range files.InState(ledger.Applied) {
+		byID[v.ID] = v
 	}
 
 	versions := []RowVersion{}
 	var next RowVersion
 	var rescued sql.Null[string]
-	scanner := newRowScanner(s.schema, 1, &next.version, &next.Line, &next.Deleted, &rescued)
-	err = s.query("history-of-key", nil, func(rows *sql.Rows) error {
+	scanner := newRowScanner(s.source.Schema, 1, &next.version, &next.Line, &next.Deleted, &rescued)
+	err = s.db.Query("history-of-key", nil, func(rows *sql.Rows) error {
 		next = RowVersion{}
 		if err := scanner.scan(rows); err != nil {
 			return err
 		}
 		file := byID[next.version]
-		next.File, next.RunID, next.Applied, next.Values = file.path, file.runID, file.at, scanner.row(0)
+		next.File, next.RunID, next.Applied, next.Values = file.Path, file.RunID, file.At, scanner.row(0)
 		if rescued.Valid {
 			if err := json.Unmarshal([]byte(rescued.V), &next.Rescued); err != nil {
 				return fmt.Errorf("the rescued values of %s:%d are damaged: %w", next.File, next.Line, err)
@@ -137,7 +140,7 @@ func (s *session) versionsOf(key []any) ([]RowVersion, error) {
 		versions = append(versions, next)
 		return nil
 	}, key...)
-	giveReasons(s.schema, versions)
+	giveReasons(s.source.Schema, versions)
 	return versions, err
 }
 

@@ -14,10 +14,10 @@ import (
 
 // Export writes the manifest's columns of a source's table, sorted by key.
 func (l *Loader) Export(ctx context.Context, w io.Writer, source string, format Format) error {
-	return l.oneSession(ctx, source, glancing, func(s *session) error {
-		scanner := newRowScanner(s.schema, 1)
-		return s.print(w, format, s.schema.Columns, func(out *printer) error {
-			return s.query("export", nil, func(rows *sql.Rows) error {
+	return l.oneSession(ctx, source, readingWithoutLock, func(s *session) error {
+		scanner := newRowScanner(s.source.Schema, 1)
+		return s.print(w, format, s.source.Schema.Columns, func(out *printer) error {
+			return s.db.Query("export", nil, func(rows *sql.Rows) error {
 				if err := scanner.scan(rows); err != nil {
 					return err
 				}
@@ -47,7 +47,7 @@ func (l *Loader) ExportRejects(ctx context.Context, w io.Writer, source string, 
 	if format == CSV {
 		format = Spreadsheet
 	}
-	return l.oneSession(ctx, source, glancing, func(s *session) error {
+	return l.oneSession(ctx, source, readingWithoutLock, func(s *session) error {
 		return s.print(w, format, rejectColumns, func(out *printer) error {
 			return s.eachReject(func(r Reject) error {
 				line := strconv.FormatInt(r.Line, 10)
@@ -59,7 +59,7 @@ func (l *Loader) ExportRejects(ctx context.Context, w io.Writer, source string, 
 
 // eachReject visits all rejects, or with a parameter those of one key.
 func (s *session) eachReject(visit func(Reject) error, key ...any) error {
-	return s.query("rejects", sqlgen.Args{"ofKey": len(key) > 0}, func(rows *sql.Rows) error {
+	return s.db.Query("rejects", sqlgen.Args{"ofKey": len(key) > 0}, func(rows *sql.Rows) error {
 		var r Reject
 		if err := store.Scan(rows, &r.File, &r.Line, &r.Column, &r.Reason, &r.Raw); err != nil {
 			return err

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/csvfile"
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/store"
+	"github.com/tidemark/tidemark/load/internal/plan"
 )
 
 // Source is a source's description with the decoder for its rows. Generated
@@ -62,6 +64,14 @@ type Progress struct {
 	Bytes, TotalBytes int64
 }
 
+func newProgress(source Source, deliveries []plan.Delivery) Progress {
+	progress := Progress{Source: source.Schema.Name}
+	for _, d := range deliveries {
+		progress.TotalBytes += d.File.Size
+	}
+	return progress
+}
+
 // RefusedError reports a request that would lose or alter data, or that cannot
 // be followed as it stands. The message says what to do; nothing was changed.
 type RefusedError struct {
@@ -70,8 +80,15 @@ type RefusedError struct {
 
 func (e *RefusedError) Error() string { return e.Reason }
 
-func refuse(format string, args ...any) error {
-	return &RefusedError{Reason: fmt.Sprintf(format, args...)}
+// Is lets the rest of Tidemark recognise the error as a refusal.
+func (*RefusedError) Is(target error) bool { return target == refusal.Err }
+
+// public gives a refusal the type that callers look for.
+func public(err error) error {
+	if refusal.Is(err) {
+		return &RefusedError{Reason: err.Error()}
+	}
+	return err
 }
 
 func (l *Loader) now() time.Time {
@@ -91,28 +108,28 @@ func (l *Loader) logger() *slog.Logger { return cmp.Or(l.Logger, slog.Default())
 
 // eachSource calls do for every source, over one connection. A source that
 // fails does not stop the others.
-func (l *Loader) eachSource(mode access, do func(*link, Source) error) error {
-	db := &link{loader: l, access: mode}
+func (l *Loader) eachSource(mode access, do func(*connection, Source) error) error {
+	c := &connection{loader: l, access: mode}
 	var failures []error
 	for _, source := range l.Sources {
-		if err := do(db, source); err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", source.Schema.Name, err))
+		if err := do(c, source); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", source.Schema.Name, public(err)))
 		}
 	}
-	return errors.Join(append(failures, db.close())...)
+	return errors.Join(append(failures, c.close())...)
 }
 
 // eachSession calls do in a session on every source.
 func (l *Loader) eachSession(ctx context.Context, mode access, do func(*session) error) error {
-	return l.eachSource(mode, func(db *link, source Source) error { return db.session(ctx, source, do) })
+	return l.eachSource(mode, func(c *connection, source Source) error { return c.session(ctx, source, do) })
 }
 
 // inspectEach returns what look finds for each source that does not fail.
 func inspectEach[T any](ctx context.Context, l *Loader, look func(*session) (T, error)) ([]T, error) {
 	var all []T
-	err := l.eachSource(inspecting, func(db *link, source Source) error {
+	err := l.eachSource(readingUnderLock, func(c *connection, source Source) error {
 		var found T
-		err := db.session(ctx, source, func(s *session) (err error) {
+		err := c.session(ctx, source, func(s *session) (err error) {
 			found, err = look(s)
 			return err
 		})
@@ -134,14 +151,14 @@ func (l *Loader) only(name string) (*Loader, error) {
 			return &single, nil
 		}
 	}
-	return nil, refuse("there is no source named %q; the sources are %s", name, strings.Join(names, ", "))
+	return nil, refusal.Errorf("there is no source named %q; the sources are %s", name, strings.Join(names, ", "))
 }
 
 // oneSession calls do in a session on the named source.
 func (l *Loader) oneSession(ctx context.Context, name string, mode access, do func(*session) error) error {
 	single, err := l.only(name)
 	if err != nil {
-		return err
+		return public(err)
 	}
 	return single.eachSession(ctx, mode, do)
 }

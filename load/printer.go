@@ -8,6 +8,7 @@ import (
 	"io"
 	"regexp"
 
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -50,14 +51,14 @@ func newPrinter(w io.Writer, format Format, columns []schema.Column) (*printer, 
 	case CSV, Spreadsheet:
 		p.csv, p.cells = csv.NewWriter(p.out), make([]string, len(columns))
 		for i, column := range columns {
-			p.cells[i] = p.defuse(column.Name)
+			p.cells[i] = p.escapeFormulas(column.Name)
 		}
 		return p, p.csv.Write(p.cells)
 	}
-	return nil, refuse("there is no format %q; use csv, jsonl or spreadsheet", format)
+	return nil, refusal.Errorf("there is no format %q; use csv, jsonl or spreadsheet", format)
 }
 
-func (p *printer) defuse(text string) string {
+func (p *printer) escapeFormulas(text string) string {
 	if p.format != Spreadsheet {
 		return text
 	}
@@ -73,7 +74,7 @@ func (p *printer) print(row Row) error {
 		case value == nil:
 			p.cells[i] = ""
 		case p.columns[i].Type == schema.String:
-			p.cells[i] = p.defuse(*value)
+			p.cells[i] = p.escapeFormulas(*value)
 		default:
 			p.cells[i] = *value
 		}

@@ -1,6 +1,11 @@
 package load
 
-import "time"
+import (
+	"slices"
+	"time"
+
+	"github.com/tidemark/tidemark/load/internal/ledger"
+)
 
 // Options adjust one [Loader.Run].
 type Options struct {
@@ -60,4 +65,40 @@ type HeldFile struct {
 	File   string    `json:"file"`
 	Reason string    `json:"reason"`
 	Since  time.Time `json:"since"`
+}
+
+// heldFiles lists a ledger's held files in file order.
+func heldFiles(files *ledger.Ledger) []HeldFile {
+	versions := files.InState(ledger.Held)
+	slices.SortFunc(versions, ledger.ByPath)
+	held := make([]HeldFile, len(versions))
+	for i, v := range versions {
+		held[i] = HeldFile{File: v.Path, Reason: v.Hold.String(), Since: v.At}
+	}
+	return held
+}
+
+// Outcome is how a run ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Done Outcome = "done"
+	// DoneButHeld applied every file but those that it held.
+	DoneButHeld Outcome = "held"
+	Failed      Outcome = "failed"
+	// Withdrew took a file out, and loaded nothing.
+	Withdrew Outcome = "withdrew"
+	// Unfinished committed part of a backlog, and was then killed.
+	Unfinished Outcome = "unfinished"
+)
+
+// RunRecord is an entry of the run log, tidemark_runs.
+type RunRecord struct {
+	RunID   string    `json:"run_id"`
+	Started time.Time `json:"started"`
+	Seconds float64   `json:"seconds"`
+	Outcome Outcome   `json:"outcome"`
+	Error   string    `json:"error,omitempty"`
+	Counts
 }

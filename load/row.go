@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/csvfile/cell"
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/store"
+	"github.com/tidemark/tidemark/load/internal/migrate"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -97,15 +99,15 @@ func respell(kind schema.Type, text string) string {
 
 // requireLoaded refuses to read tables that do not yet match the manifest.
 func (s *session) requireLoaded() error {
-	if !s.control.stored || !s.exists(s.tables.Target) || !s.exists(s.tables.History) {
-		return refuse("it has not been loaded into this database: check --db, or run load first")
+	if !s.control.Settings.Exist() || !s.db.Catalog.Has(s.db.Tables.Target) || !s.db.Catalog.Has(s.db.Tables.History) {
+		return refusal.Errorf("it has not been loaded into this database: check --db, or run load first")
 	}
-	want := settingsOf(s.schema)
-	for _, column := range s.schema.Columns {
-		if was, known := s.control.settings.Types[column.Name]; !known {
-			return refuse("the column %s is new since the last run: run load first", column.Name)
+	want := migrate.SettingsOf(s.source.Schema)
+	for _, column := range s.source.Schema.Columns {
+		if was, known := s.control.Settings.Types[column.Name]; !known {
+			return refusal.Errorf("the column %s is new since the last run: run load first", column.Name)
 		} else if was != want.Types[column.Name] {
-			return refuse("the column %s has another type since the last run: undo that, or run load --full-reload first", column.Name)
+			return refusal.Errorf("the column %s has another type since the last run: undo that, or run load --full-reload first", column.Name)
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -8,7 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/store"
+	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/load/internal/plan"
 )
 
 // Run makes one incremental run over all sources, in order, and returns a
@@ -16,25 +20,32 @@ import (
 // stop the others; the error joins the failures, each under its source's name.
 // A held file is no error: see [Result.Held].
 func (l *Loader) Run(ctx context.Context, options Options) ([]Result, error) {
-	return l.run(ctx, options, "")
+	mode := plan.Mode{DryRun: options.DryRun, ForgetMissing: options.ForgetMissing, Since: options.Since}
+	if options.FullReload {
+		mode.Kind = plan.FullReload
+	}
+	if err := mode.Check(); err != nil {
+		return nil, public(err)
+	}
+	return l.run(ctx, mode)
 }
 
-func (l *Loader) run(ctx context.Context, options Options, withdraw string) ([]Result, error) {
-	if options.ForgetMissing && !options.FullReload && withdraw == "" {
-		return nil, refuse("--forget-missing applies only to --full-reload")
-	}
-	mode := writing
-	if options.DryRun {
-		mode = inspecting
+func (l *Loader) run(ctx context.Context, mode plan.Mode) ([]Result, error) {
+	access := writing
+	if mode.DryRun {
+		access = readingUnderLock
 	}
 	id := l.now().Format("20060102T150405Z-") + strings.ToLower(rand.Text()[:8])
-	lastRuns := l.readLastRuns(ctx)
+	seeds := l.readWatermarkFiles(ctx)
 	var results []Result
-	err := l.eachSource(mode, func(db *link, source Source) error {
-		r := &run{id: id, options: options, withdraw: withdraw, began: time.Now(), lastRun: lastRuns[source.Schema.Watermark.File]}
-		err := db.session(ctx, source, r.attempt)
+	err := l.eachSource(access, func(c *connection, source Source) error {
+		r := &run{id: id, mode: mode, began: time.Now(), seed: seeds[source.Schema.Watermark.File]}
+		err := c.session(ctx, source, r.attempt)
+		if r.plan != nil && r.state.Ledger != nil {
+			r.warn(r.state.Warnings())
+		}
 		if err != nil {
-			r.logFailure(ctx, db, err)
+			r.logFailure(ctx, c, err)
 		}
 		results = append(results, r.result(source, err))
 		return err
@@ -44,218 +55,192 @@ func (l *Loader) run(ctx context.Context, options Options, withdraw string) ([]R
 
 // run is one source's part in a call of Run. It outlives a lost connection.
 type run struct {
-	*session
-	id      string
-	options Options
-	// withdraw is the file to take out, if that is all this run does.
-	withdraw string
-	began    time.Time
-	lastRun  lastRun
+	id    string
+	mode  plan.Mode
+	began time.Time
+	seed  markSeed
 
-	// number and record are the run's entry in the log, as far as it is committed.
-	number int64
-	record RunRecord
-
-	started   time.Time
-	found     listing
-	stored    *ledger
-	migration *migration
-	window    window
-	progress  Progress
-
-	findings     findings
-	orphans      orphans
-	forgotten    string
-	newlySkipped int
+	// session and plan are those of the present attempt.
+	session *session
+	plan    *plan.Plan
+	// state and progress go as far as the run has committed.
+	state    plan.State
+	progress Progress
 }
 
 // attempt does whatever an earlier attempt of this run has not committed.
 func (r *run) attempt(s *session) (err error) {
-	r.session, r.started = s, s.loader.now()
-	if err := r.resume(); err != nil {
+	started := s.loader.now()
+	if err := r.resume(s, started); err != nil {
 		return err
 	}
-	if r.record.Outcome != "" && r.record.Outcome != Unfinished {
-		r.stored, err = s.readLedger()
-		return errors.Join(err, r.mirror())
+	if r.state.Record.Finished() {
+		if r.state.Ledger, err = s.db.ReadLedger(); err != nil {
+			return err
+		}
+		return r.mirrorMark()
 	}
-	if r.found, err = s.list(); err != nil {
-		return err
-	}
-	p, err := r.plan()
+	p, err := r.makePlan(started)
 	if err != nil {
 		return err
 	}
-	if err := r.createSharedTables(); err != nil {
+	r.plan, r.state = p, p.Start
+	if err := r.migrateEarly(); err != nil {
 		return err
 	}
-	defer r.warnAboutOutcome()
-	return r.applyPlan(p)
+	return r.applyPlan()
 }
 
 // resume reads the run log to learn how far this run has come. That also
 // settles a commit whose answer was lost with the connection.
-func (r *run) resume() error {
-	if r.number != 0 {
-		logged, err := r.readRuns(r.number, r.number)
+func (r *run) resume(s *session, started time.Time) error {
+	r.session, r.state.Control = s, s.control
+	if number := r.state.Record.Number; number != 0 {
+		logged, err := s.db.ReadRuns(number, number)
 		if err != nil {
 			return err
 		}
 		if len(logged) == 1 && logged[0].RunID == r.id {
-			r.record = logged[0]
+			r.state.Record = logged[0]
 			return nil
 		}
 	}
-	last, err := r.lastRunNumber()
-	r.number, r.record = last+1, RunRecord{RunID: r.id, Started: r.started}
+	last, err := s.db.LastRunNumber()
+	r.state.Record = plan.Record{Number: last + 1, RunID: r.id, Started: started}
 	return err
 }
 
-// plan works out what to do, and changes nothing.
-func (r *run) plan() (_ plan, err error) {
-	if m := r.idle(r.found); m != nil {
-		r.stored, r.migration = newLedger(), m
-		return idlePlan(r.stored, r.found), r.openWindow()
+// makePlan gathers what the plan has to know, and changes nothing.
+func (r *run) makePlan(started time.Time) (_ *plan.Plan, err error) {
+	s := r.session
+	in := plan.Input{Source: s.source.Schema, Mode: r.mode, RunID: r.id, Started: started, Stored: r.state}
+	if in.Listing, err = list(s.ctx, s.loader.From, in.Source); err != nil {
+		return nil, err
 	}
-	if r.stored, err = r.readLedger(); err != nil {
-		return plan{}, err
+	if in.Window, err = r.openWindow(started); err != nil {
+		return nil, err
 	}
-	if r.migration, err = r.planMigration(r.stored.loaded(), r.options.FullReload); err != nil {
-		return plan{}, err
-	}
-	if err := r.permit(r.migration); err != nil {
-		return plan{}, err
-	}
-	if err := r.openWindow(); err != nil {
-		return plan{}, err
-	}
-	if r.withdraw != "" {
-		return r.planWithdrawal(r.found)
-	}
-	r.warnAboutListing(r.found)
-	// A later snapshot may yet make a missing one needless.
-	if r.options.FullReload && !r.options.ForgetMissing && !r.schema.Snapshot {
-		if lost := r.unreadable(r.stored, r.found); len(lost) > 0 {
-			return plan{}, refuseLoss(lost)
+	if plan.Unchanged(in.Source, r.mode, s.control, in.Listing) {
+		// A refusal here may be wrong, since it takes the source as loaded. It is left to the full plan.
+		if in.Stored.Migration, err = s.planMigration(true, false); err == nil {
+			if idle, ok := plan.Idle(in); ok {
+				return idle, nil
+			}
 		}
 	}
-	p := r.makePlan(r.found)
-	r.newlySkipped = len(p.ledger.where(func(v version) bool { return v.state == stateSkipped && v.runID == r.id }))
-	return p, nil
+
+	if in.Stored.Ledger, err = s.db.ReadLedger(); err != nil {
+		return nil, err
+	}
+	r.state.Ledger = in.Stored.Ledger // Even a refused run tells which files are held.
+	if in.Stored.Migration, err = s.planMigration(in.Stored.Ledger.Loaded(), r.mode.Kind == plan.FullReload); err != nil {
+		return nil, err
+	}
+	if err := s.permit(in.Stored.Migration); err != nil {
+		return nil, err
+	}
+	p, err := plan.Make(in)
+	r.warn(p.Warnings)
+	return p, err
 }
 
-func (r *run) openWindow() (err error) {
-	start := r.control.mark
-	if !start.set && r.schema.Watermark.File != "" {
-		if start, err = r.lastRun.mark, r.lastRun.err; err != nil {
+func (r *run) openWindow(started time.Time) (ledger.Window, error) {
+	start := r.state.Control.Mark
+	if !start.Set {
+		if start = r.seed.mark; r.seed.err != nil {
+			return ledger.Window{}, r.seed.err
+		}
+	}
+	return ledger.NewWindow(r.session.source.Schema, start, started, r.mode.Since)
+}
+
+// migrateEarly commits the statements that need not wait for the rows. A dry run commits nothing.
+func (r *run) migrateEarly() error {
+	if r.mode.DryRun {
+		return nil
+	}
+	shared, early, rest := r.state.Migration.Split()
+	r.state.Migration = rest
+	if len(shared) > 0 {
+		if err := r.session.prepareSharedTables(); err != nil {
 			return err
 		}
 	}
-	r.window, err = newWindow(r.schema, start, r.started, r.options.Since)
-	return err
+	return r.session.db.CommitAll(early)
 }
 
-// createSharedTables commits at once, under a lock of its own, since another
-// source's first run may be creating the same tables.
-func (r *run) createSharedTables() error {
-	m := r.migration
-	if r.options.DryRun || len(m.shared) == 0 {
-		return nil
-	}
-	err := r.locked("shared tables", func() error {
-		return r.transaction(commit, func() error { return r.execAll(m.shared) })
-	})
-	m.shared = nil
-	return err
-}
+const defaultCommitBytes = 512 << 20
 
 // applyPlan commits the deliveries in groups. There is always one, for the run log.
-func (r *run) applyPlan(p plan) error {
-	r.progress = Progress{Source: r.schema.Name}
-	for _, d := range p.deliveries {
-		r.progress.TotalBytes += d.Size
-	}
-	if err := r.alterFirst(); err != nil {
-		return err
-	}
-	r.record.FilesUnchanged, r.record.FilesSkipped, r.record.BytesTotal = p.counts.FilesUnchanged, p.counts.FilesSkipped, p.counts.BytesTotal
-	g := group{ledger: p.ledger, backlog: p.deliveries, arrivals: p.skipped}
-	for {
-		size := r.nextGroup(g.backlog)
-		g.deliveries, g.backlog = g.backlog[:size], g.backlog[size:]
+func (r *run) applyPlan() error {
+	r.progress = newProgress(r.session.source, r.plan.Deliveries)
+	for backlog := r.plan.Deliveries; ; {
+		var g plan.Group
+		g.Deliveries, g.Backlog = r.plan.NextGroup(backlog, cmp.Or(r.session.loader.CommitBytes, defaultCommitBytes))
 		if err := r.applyGroup(g); err != nil {
 			return err
 		}
-		if err := r.mirror(); err != nil || len(g.backlog) == 0 {
+		if err := r.mirrorMark(); err != nil || len(g.Backlog) == 0 {
 			return err
 		}
-		g = group{ledger: r.stored, backlog: g.backlog}
+		backlog = g.Backlog
 	}
 }
 
-// alterFirst commits new columns before the rows, because an ALTER keeps a
-// table's readers waiting until it commits.
-func (r *run) alterFirst() error {
-	m := r.migration
-	if r.options.DryRun || m.rebuilds || m.refills || len(m.statements) == 0 {
+func (r *run) mirrorMark() error {
+	s := r.session
+	file := watermarkFile{s.loader.From, s.source.Schema.Watermark.File}
+	if r.mode.DryRun || file.path == "" {
 		return nil
 	}
-	err := r.transaction(commit, func() error { return r.execAll(m.statements) })
-	m.statements = nil
-	return err
-}
-
-func (r *run) mirror() error {
-	if r.options.DryRun {
-		return nil
-	}
-	if err := r.mirrorLastRun(r.control.mark); err != nil {
-		return fmt.Errorf("the run is committed, but %s could not be written: %w", r.schema.Watermark.File, err)
+	if err := file.write(s.ctx, Mark{r.state.Control.Mark}); err != nil {
+		return fmt.Errorf("the run is committed, but %s could not be written: %w", file.path, err)
 	}
 	return nil
 }
 
+func (r *run) warn(warnings []string) {
+	s := r.session
+	for _, warning := range warnings {
+		s.loader.logger().WarnContext(s.ctx, warning, "source", s.source.Schema.Name, "run_id", r.id)
+	}
+}
+
 // logFailure records a failed run if the database still takes it.
-func (r *run) logFailure(ctx context.Context, db *link, cause error) {
-	_, refused := errors.AsType[*RefusedError](cause)
-	oneOff := r.withdraw != "" || r.options.FullReload || r.options.Since != ""
-	if r.session == nil || r.options.DryRun || (refused && oneOff) || errors.Is(cause, store.ErrLockTimeout) || db.down != nil {
+func (r *run) logFailure(ctx context.Context, c *connection, cause error) {
+	refused := refusal.Is(cause)
+	if r.session == nil || r.mode.DryRun || (refused && !r.mode.Routine()) || errors.Is(cause, store.ErrLockTimeout) || c.down != nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
 	// The run's own error is the one to report.
-	_ = db.trySession(ctx, r.source, func(s *session) error {
-		r.session = s
-		if !s.exists(s.tables.Runs) {
+	_ = c.trySession(ctx, r.session.source, func(s *session) error {
+		if !s.db.Catalog.Has(s.db.Tables.Runs) {
 			// A refusal leaves no trace in a database that Tidemark has not yet used.
 			if refused || s.loader.NoDDL {
 				return nil
 			}
-			r.migration = &migration{}
-			if err := errors.Join(s.planSharedTables(r.migration), r.createSharedTables()); err != nil {
+			if err := s.prepareSharedTables(); err != nil {
 				return err
 			}
 		}
-		if err := r.resume(); err != nil {
+		if err := r.resume(s, cmp.Or(r.state.Record.Started, s.loader.now())); err != nil {
 			return err
 		}
-		failed := r.record
-		failed.Outcome, failed.Error, failed.Seconds = Failed, cause.Error(), time.Since(r.began).Seconds()
-		return s.transaction(commit, func() error { return s.writeRun(r.number, failed) })
+		failed := r.state.Record
+		failed.Outcome, failed.Error, failed.Seconds = plan.Failed, cause.Error(), time.Since(r.began).Seconds()
+		return s.db.Transaction(true, func() error { return s.db.WriteRun(failed) })
 	})
 }
 
 func (r *run) result(source Source, err error) Result {
 	result := Result{
-		Source: source.Schema.Name, RunID: r.id, Counts: r.record.Counts,
-		Seconds: time.Since(r.began).Round(time.Microsecond).Seconds(), DryRun: r.options.DryRun,
+		Source: source.Schema.Name, RunID: r.id, Counts: Counts(r.state.Record.Counts), Watermark: Mark{r.state.Control.Mark},
+		Seconds: time.Since(r.began).Round(time.Microsecond).Seconds(), DryRun: r.mode.DryRun,
 	}
-	if r.session != nil {
-		result.Watermark = r.control.mark
-	}
-	if r.stored != nil {
-		result.Held = r.stored.held()
+	if r.state.Ledger != nil {
+		result.Held = heldFiles(r.state.Ledger)
 	}
 	if err != nil {
 		result.Error = err.Error()

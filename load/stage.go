@@ -1,228 +1,184 @@
 package load
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
+	"io"
 	"io/fs"
-	"slices"
-	"time"
+	"sync/atomic"
 
 	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
-	"github.com/tidemark/tidemark/schema"
+	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/load/internal/plan"
 )
 
-// stager reads deliveries into a table of rows, and keeps a ledger in step.
-// A run stages into the history, and a verification into a temporary table.
+// stager reads deliveries into a table of rows, and tells its batch what each
+// held. A run stages into the history, and a verification into a temporary table.
 type stager struct {
-	*session
-	ledger *ledger
-	into   *sqlgen.Table
+	session *session
+	batch   *plan.Batch
+	into    *sqlgen.Table
 	// rejects gathers rejected rows; nil leaves them unrecorded.
 	rejects *store.Records
-	window  window
-	runID   string
-	started time.Time
-	// whole ignores the marks, as a full reload does.
-	whole bool
-	// unguarded lets a file drop most of the keys.
-	unguarded bool
-	// counting is the snapshot that counts; its id is 0 if none does.
-	counting version
-	// standing is a snapshot that may be forgotten but is not missing, so later ones are still guarded against it.
-	standing version
+	buffers buffers
 
-	fingerprint string
-	ranks       map[string]int64
-	buffers     buffers
-	progress    Progress
+	progress Progress
 	// fileStart is the progress at which the present file began.
 	fileStart int64
-
-	counts     Counts
-	arrivals   arrivals
-	newContent bool
-	findings   findings
 }
 
-// rereadTries is how often a file that keeps changing is read before it is held.
-const rereadTries = 3
-
-// stageAll returns the applied versions whose rank had to move.
-func (st *stager) stageAll(deliveries []delivery) (moved []version, err error) {
-	st.fingerprint = fingerprint(st.schema)
-	st.ranks, moved = st.ledger.rank(deliveries)
+func (st *stager) stageAll(deliveries []plan.Delivery) error {
 	for _, d := range deliveries {
 		if err := st.stage(d); err != nil {
-			return nil, err
+			return fmt.Errorf("%s: %w", d.File.Path, err)
 		}
 	}
 	st.progress.File = ""
-	st.loader.report(st.progress)
-	return moved, st.flushRejects()
+	st.session.loader.report(st.progress)
+	return st.flushRejects()
 }
+
+// maxReads is how often a file that keeps changing is read before it is held.
+const maxReads = 3
 
 // stage applies a file whole, or holds it whole.
-func (st *stager) stage(d delivery) error {
-	st.fileStart, st.progress.File = st.progress.Bytes, d.Path
-	for try := 1; ; try++ {
-		hash, err := st.try(d)
-		unreadable, isUnreadable := errors.AsType[*csvfile.FileError](err)
-		switch {
-		case isUnreadable:
-			st.hold(d, unreadable.Error(), hash)
-		case errors.Is(err, fs.ErrPermission):
-			st.hold(d, d.Path+": permission to read it is denied", "")
-		case errors.Is(err, fs.ErrNotExist):
-			st.ledger.clearUnread(d.Path)
-		case errors.Is(err, ErrChanged) && try == rereadTries:
-			st.hold(d, d.Path+": it is still being written; upload under a name that ends in .part, and rename it when done", "")
-		case errors.Is(err, ErrChanged):
-			file, found, err := st.relist(d.Path)
-			if err != nil {
-				return err
-			} else if found {
-				d.File = file
-				continue
-			}
-			st.ledger.clearUnread(d.Path)
-		case err != nil:
-			return fmt.Errorf("%s: %w", d.Path, err)
+func (st *stager) stage(d plan.Delivery) error {
+	st.fileStart, st.progress.File = st.progress.Bytes, d.File.Path
+	err := st.read(d)
+	for reads := 1; errors.Is(err, ErrChanged) && reads < maxReads; reads++ {
+		file, found, listErr := relist(st.session.ctx, st.session.loader.From, d.File.Path)
+		if listErr != nil {
+			return listErr
 		}
-		st.counts.BytesRead += st.progress.Bytes - st.fileStart
+		if err = fs.ErrNotExist; found {
+			d.File = file
+			err = st.read(d)
+		}
+	}
+	if hold, isHold := holdFor(err); isHold {
+		st.batch.Hold(d.File, hold, "")
+	} else if errors.Is(err, fs.ErrNotExist) {
+		st.batch.Gone(d.File.Path)
+	} else {
+		return err
+	}
+	return nil
+}
+
+// holdFor tells the errors that hold one file from those that end the run.
+func holdFor(err error) (ledger.Hold, bool) {
+	if fault, ok := errors.AsType[*csvfile.FileError](err); ok {
+		return ledger.Hold{Cause: ledger.Malformed, Line: fault.Line, Reason: fault.Reason}, true
+	}
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return ledger.Hold{Cause: ledger.Unreadable, Reason: "permission to read it is denied"}, true
+	case errors.Is(err, ErrChanged):
+		return ledger.Hold{Cause: ledger.Unreadable, Reason: "it is still being written; upload under a name that ends in .part, and rename it when done"}, true
+	}
+	return ledger.Hold{}, false
+}
+
+// read makes one attempt at a file. Unless the file is accepted, it leaves none of its rows behind.
+func (st *stager) read(d plan.Delivery) (err error) {
+	var hash string
+	if st.batch.NeedsHash(d) {
+		if hash, _, err = st.consume(d.File, func(*meter) error { return nil }); err != nil {
+			return err
+		}
+	}
+	next, parse := st.batch.Begin(d, hash)
+	if !parse {
 		return nil
 	}
-}
-
-// isFileProblem tells the errors that stage settles from those that end the run.
-func isFileProblem(err error) bool {
-	_, unreadable := errors.AsType[*csvfile.FileError](err)
-	return unreadable || errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrChanged)
-}
-
-// try reads a file once. With an error that holds a file for what it would do
-// to the table, and not for its form, it returns the content's hash.
-func (st *stager) try(d delivery) (hash string, err error) {
-	e := st.ledger.entries[d.Path]
-	latest, known := e.latest()
-	if d.refusal != "" {
-		if hash, err = st.hash(d.File); err != nil {
-			return "", err
+	r := plan.Reading{Version: next}
+	if err := st.parse(d.File, &r); err != nil {
+		if _, isHold := holdFor(err); isHold || errors.Is(err, fs.ErrNotExist) {
+			return cmp.Or(st.discard(r.Version), err)
 		}
-		return hash, &csvfile.FileError{Path: d.Path, Reason: d.refusal}
+		return err
 	}
-
-	same := known && d.Stamp != "" && d.Stamp == latest.stamp
-	if known && !same && !st.whole && d.Size == latest.size {
-		if hash, err = st.hash(d.File); err != nil {
-			return "", err
-		}
-		same = hash == latest.hash
-	}
-	if same && !d.reread {
-		st.restamp(latest, d.Stamp)
-		return "", nil
-	}
-
-	next := version{
-		id: st.ledger.newID(), path: d.Path, state: stateApplied, rank: st.ranks[d.Path], stamp: d.Stamp,
-		fingerprint: st.fingerprint, floor: st.window.backfilled(st.window.below(st.markFor(e))), runID: st.runID, at: st.started,
-	}
-	if same && next.floor.Valid {
-		// The same content must yield at least the rows that it did before.
-		next.floor = st.window.backfilled(latest.floor)
-	}
-	if st.counting.id != 0 && byPath(next, st.counting) < 0 {
-		next.state = stateSuperseded
-	}
-	reading := &reading{stager: st, version: next}
-	if err = reading.read(d.File); err == nil {
-		hash, err = reading.version.hash, st.guard(reading.version)
-	} else {
-		hash = ""
-	}
+	hold, err := st.guard(r.Version)
 	if err != nil {
-		return hash, reading.discard(err)
+		return err
 	}
-	st.accept(reading, d.File)
-	return "", nil
+	if hold != nil {
+		st.batch.Hold(d.File, *hold, r.Version.Hash)
+		return st.discard(r.Version)
+	}
+	st.batch.Accept(d.File, r)
+	return nil
 }
 
-// markFor returns the mark that new content of a file is judged against, if any is.
-func (st *stager) markFor(e entry) floor {
-	switch {
-	case st.whole || st.schema.Strategy != schema.StrategyWatermark:
-		return floor{}
-	case e.pinned():
-		return e.unread.floor
+// guard gathers the counts by which the batch judges a version that may drop keys.
+func (st *stager) guard(next ledger.Version) (*ledger.Hold, error) {
+	db, old := st.session.db, st.batch.Baseline(next)
+	if !old.Exists() {
+		return nil, nil
 	}
-	return floor{V: st.window.start.value, Valid: st.window.start.set}
+	var had, dropped int64
+	err := db.QueryRow("dropped-keys", sqlgen.Args{"old": old.ID, "new": next.ID, "table": st.into}, &had, &dropped)
+	if err == nil && st.session.source.Schema.Snapshot {
+		err = db.QueryRow("count-rows", sqlgen.Args{"table": db.Tables.Target}, &had)
+	}
+	return st.batch.Guard(had, dropped), err
 }
 
-func (st *stager) restamp(latest version, stamp string) {
-	st.ledger.clearUnread(latest.path)
-	st.ledger.rewrite(latest.path, func(v *version) bool {
-		if v.id == latest.id {
-			v.stamp = stamp
+// discard takes back the rows and rejects of a version that is not accepted.
+func (st *stager) discard(v ledger.Version) error {
+	db, ids := st.session.db, []int64{v.ID}
+	if v.Accepted > 0 {
+		if err := db.ExecOnVersions("delete-rows", st.into, ids); err != nil {
+			return err
 		}
-		return true
-	})
-	st.counts.FilesUnchanged++
-}
-
-func (st *stager) hold(d delivery, reason, hash string) {
-	st.ledger.setUnread(version{
-		path: d.Path, state: stateHeld, size: d.Size, hash: hash, fingerprint: st.fingerprint,
-		floor: st.markFor(st.ledger.entries[d.Path]), note: reason, runID: st.runID, at: st.started,
-	})
-}
-
-// accept puts a version that was read whole into the ledger.
-func (st *stager) accept(r *reading, file File) {
-	next, e := r.version, st.ledger.entries[file.Path]
-	latest, known := e.latest()
-	same := known && latest.hash == next.hash
-	kept := e.read
-	if known && (same || !st.schema.Appends()) {
-		kept = kept[:len(kept)-1]
 	}
-	if st.schema.Snapshot && next.state == stateApplied {
-		st.supersedeAll()
-		st.counting = next
+	if v.Rejected == 0 || st.rejects == nil {
+		return nil
 	}
-	st.ledger.entries[file.Path] = entry{read: append(slices.Clone(kept), next)}
-
-	if st.schema.Strategy == schema.StrategyFileTime {
-		st.window.observe(&r.arrivals, file.Modified.UnixMicro())
+	if err := st.flushRejects(); err != nil {
+		return err
 	}
-	if same || st.whole || st.schema.Snapshot {
-		r.arrivals.late, r.arrivals.worst = 0, 0 // Old rows that come again are not late.
-	}
-	if next.state == stateSuperseded && !same && st.counting.runID != st.runID {
-		st.findings.outranked = append(st.findings.outranked, file.Path)
-	}
-	st.arrivals.add(r.arrivals)
-	st.newContent = st.newContent || !same
-	st.counts.FilesRead++
-	st.counts.RowsRead += next.accepted + next.rejected + next.skipped
-	st.counts.RowsRejected += next.rejected
-	st.counts.RowsSkipped += next.skipped
-	st.findings.add(r.findings)
-}
-
-func (st *stager) supersedeAll() {
-	for _, applied := range st.ledger.inState(stateApplied) {
-		st.ledger.rewrite(applied.path, func(v *version) bool {
-			v.state = stateSuperseded
-			return true
-		})
-	}
+	return db.ExecOnVersions("delete-versions", st.rejects.Table, ids)
 }
 
 func (st *stager) flushRejects() error {
 	if st.rejects == nil {
 		return nil
 	}
-	return st.insert(st.rejects)
+	return st.session.db.Insert(st.rejects)
+}
+
+// meter hashes and counts what passes through it, on whichever goroutine reads.
+type meter struct {
+	from   io.Reader
+	digest hash.Hash
+	bytes  atomic.Int64
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.from.Read(p)
+	m.digest.Write(p[:n])
+	m.bytes.Add(int64(n))
+	return n, err
+}
+
+// consume lends a file to use, reads whatever that leaves, and returns the content's hash and size.
+func (st *stager) consume(file ledger.File, use func(*meter) error) (hash string, size int64, err error) {
+	opened, err := st.session.loader.From.Open(st.session.ctx, File(file))
+	if err != nil {
+		return "", 0, err
+	}
+	defer opened.Close()
+	m := &meter{from: opened, digest: sha256.New()}
+	if err = use(m); err == nil {
+		_, err = io.Copy(io.Discard, m)
+	}
+	st.progress.Bytes = st.fileStart + m.bytes.Load()
+	return hex.EncodeToString(m.digest.Sum(nil)), m.bytes.Load(), err
 }

@@ -2,12 +2,11 @@ package load
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/tidemark/tidemark/csvfile"
+	"github.com/tidemark/tidemark/load/internal/ledger"
 )
 
 // Status is the state of one source.
@@ -45,8 +44,6 @@ type Drift struct {
 	csvfile.Notice
 }
 
-const recentRuns = 10
-
 // Status returns the state of each source that it could read.
 func (l *Loader) Status(ctx context.Context) ([]Status, error) {
 	return inspectEach(ctx, l, (*session).status)
@@ -54,64 +51,58 @@ func (l *Loader) Status(ctx context.Context) ([]Status, error) {
 
 func (s *session) status() (Status, error) {
 	c := s.control
-	status := Status{Source: s.schema.Name, Watermark: c.mark, LastContent: c.lastContent, RowsLate: c.late, Drift: []Drift{}}
-	if c.late > 0 {
-		status.WindowNeeded = spellLookback(c.mark.kind, c.worst)
+	status := Status{Source: s.source.Schema.Name, Watermark: Mark{c.Mark}, LastContent: c.LastContent, RowsLate: c.Late}
+	if c.Late > 0 {
+		status.WindowNeeded = ledger.SpellLookback(c.Mark.Kind, c.Worst)
 	}
-	files, err := s.readLedger()
+	files, err := s.db.ReadLedger()
 	if err != nil {
 		return status, err
 	}
-	if err := status.describeFiles(files); err != nil {
-		return status, err
-	}
-	last, err := s.lastRunNumber()
-	if err != nil {
-		return status, err
-	}
-	if status.Runs, err = s.readRuns(last-recentRuns+1, last); err != nil {
+	status.describeFiles(files)
+	if status.Runs, err = s.recentRuns(); err != nil {
 		return status, err
 	}
 	status.Overdue, err = s.overdue()
 	return status, err
 }
 
-func (s *Status) describeFiles(files *ledger) error {
-	s.Held = files.held()
-	for _, e := range files.entries {
-		if len(e.read) > 0 {
-			s.Files++
+func (s *Status) describeFiles(files *ledger.Ledger) {
+	s.Files, s.Held, s.Drift = files.FilesRead(), heldFiles(files), []Drift{}
+	for _, v := range slices.Backward(files.Where(ledger.Version.WasRead)) {
+		s.Rejects += v.Rejected
+		for _, notice := range v.Notices {
+			s.Drift = append(s.Drift, Drift{File: v.Path, Notice: notice})
 		}
 	}
-	read := files.where(version.wasRead)
-	for _, v := range slices.Backward(read) {
-		s.Rejects += v.rejected
-		if v.note == "" {
-			continue
-		}
-		var notices []csvfile.Notice
-		if err := json.Unmarshal([]byte(v.note), &notices); err != nil {
-			return fmt.Errorf("the ledger's note on %s is damaged: %w", v.path, err)
-		}
-		for _, notice := range notices {
-			s.Drift = append(s.Drift, Drift{File: v.path, Notice: notice})
-		}
+}
+
+func (s *session) recentRuns() ([]RunRecord, error) {
+	const count = 10
+	last, err := s.db.LastRunNumber()
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	records, err := s.db.ReadRuns(last-count+1, last)
+	runs := make([]RunRecord, len(records))
+	for i, r := range records {
+		runs[i] = RunRecord{RunID: r.RunID, Started: r.Started, Seconds: r.Seconds, Outcome: Outcome(r.Outcome), Error: r.Error, Counts: Counts(r.Counts)}
+	}
+	return runs, err
 }
 
 // overdue counts from the first run if no content has come yet. A source that has never run is overdue.
 func (s *session) overdue() (bool, error) {
-	if s.schema.ExpectEvery == 0 {
+	if s.source.Schema.ExpectEvery == 0 {
 		return false, nil
 	}
-	since := s.control.lastContent
+	since := s.control.LastContent
 	if since.IsZero() {
-		first, err := s.readRuns(1, 1)
+		first, err := s.db.ReadRuns(1, 1)
 		if err != nil || len(first) == 0 {
 			return true, err
 		}
 		since = first[0].Started
 	}
-	return s.loader.now().Sub(since) > s.schema.ExpectEvery, nil
+	return s.loader.now().Sub(since) > s.source.Schema.ExpectEvery, nil
 }

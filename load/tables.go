@@ -22,20 +22,20 @@ func (l *Loader) PendingDDL(ctx context.Context) (string, error) {
 			}
 		}
 	}
-	err := l.eachSession(ctx, inspecting, func(s *session) error {
-		files, err := s.readLedger()
+	err := l.eachSession(ctx, readingUnderLock, func(s *session) error {
+		files, err := s.db.ReadLedger()
 		if err != nil {
 			return err
 		}
-		m, err := s.planMigration(files.loaded(), false)
+		m, err := s.planMigration(files.Loaded(), false)
 		if err != nil {
 			return err
 		}
-		dialect = s.tables.Dialect
-		addNew(&statements, m.all()...)
-		for _, table := range s.tables.Stored() {
-			addNew(&grants, s.tables.SQL("grant-schema", sqlgen.Args{"table": table}),
-				s.tables.SQL("grant-table", sqlgen.Args{"table": table, "update": !slices.Contains(s.tables.Shared(), table)}))
+		dialect = s.db.Tables.Dialect.Target
+		addNew(&statements, m.DDL()...)
+		for _, table := range s.db.Tables.Stored() {
+			addNew(&grants, s.db.Tables.SQL("grant-schema", sqlgen.Args{"table": table}),
+				s.db.Tables.SQL("grant-table", sqlgen.Args{"table": table, "update": !slices.Contains(s.db.Tables.Shared(), table)}))
 		}
 		return nil
 	})
@@ -62,13 +62,13 @@ func (l *Loader) Scratch() (scratch *Loader, drop func(context.Context) error) {
 	own := *l
 	own.scratch, own.NoDDL = "scratch_"+strings.ToLower(rand.Text()[:8])+"_", false
 	return &own, func(ctx context.Context) error {
-		return own.eachSource(writing, func(db *link, source Source) error {
-			if err := db.open(ctx, source); err != nil {
+		return own.eachSource(writing, func(c *connection, source Source) error {
+			if err := c.open(ctx, source); err != nil {
 				return err
 			}
-			s := newSession(ctx, db, source)
-			for _, table := range s.tables.Stored() {
-				if err := s.exec("drop-table", sqlgen.Args{"table": table}); err != nil {
+			s := newSession(ctx, &own, c.conn, source)
+			for _, table := range s.db.Tables.Stored() {
+				if err := s.db.Exec("drop-table", sqlgen.Args{"table": table}); err != nil {
 					return err
 				}
 			}

@@ -4,10 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"slices"
-	"strings"
 
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
+	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/load/internal/plan"
 )
 
 // Verification compares one live table with a full reload.
@@ -46,92 +47,71 @@ type Difference struct {
 	Line int64  `json:"line,omitempty"`
 }
 
-const mostDifferences = 10_000
+const maxDifferences = 10_000
 
 // Verify reads every file, whatever the marks say, and compares the result
 // with the live tables. It changes nothing. It returns a verification for each
 // source that it could compare.
 func (l *Loader) Verify(ctx context.Context) ([]Verification, error) {
 	return inspectEach(ctx, l, func(s *session) (Verification, error) {
-		v := Verification{Source: s.schema.Name}
+		v := Verification{Source: s.source.Schema.Name}
 		err := s.verify(&v)
 		return v, err
 	})
 }
 
 func (s *session) verify(v *Verification) error {
-	stored, err := s.readLedger()
+	p, err := s.planVerification()
 	if err != nil {
 		return err
 	}
-	found, err := s.list()
-	if err != nil {
-		return err
-	}
-	m, err := s.planMigration(stored.loaded(), false)
-	if err != nil {
-		return err
-	}
-	if err := s.permit(m); err != nil {
-		return err
-	}
-	return s.transaction(rollBack, func() error {
-		if err := s.execAll(append(m.all(), s.tables.Create(s.tables.Reload), s.tables.Create(s.tables.Counted))); err != nil {
+	db, migration := s.db, p.Start.Migration
+	return db.Transaction(false, func() error {
+		if err := db.ExecAll(append(migration.DDL(), db.Tables.Create(db.Tables.Reload), db.Tables.Create(db.Tables.Counted))); err != nil {
 			return err
 		}
-		reloaded, err := s.reload(stored, found)
-		if err != nil {
+		batch := p.NewBatch(p.Start, plan.Group{Deliveries: p.Deliveries})
+		st := &stager{session: s, batch: batch, into: db.Tables.Reload, progress: newProgress(s.source, p.Deliveries)}
+		if err := st.stageAll(p.Deliveries); err != nil {
 			return err
 		}
-		counted, paths := store.NewRecords(s.tables.Counted), map[int64]string{}
-		for _, file := range reloaded.inState(stateApplied) {
-			counted.Add(file.id, file.rank)
-			paths[file.id] = file.path
-			if file.id <= stored.lastID {
-				v.TrustedFiles, v.TrustedRows = v.TrustedFiles+1, v.TrustedRows+file.accepted
+		counted, paths := store.NewRecords(db.Tables.Counted), map[int64]string{}
+		for _, file := range batch.Ledger.InState(ledger.Applied) {
+			counted.Add(file.ID, file.Rank)
+			paths[file.ID] = file.Path
+			if file.ID <= p.Start.Ledger.LastID() {
+				v.TrustedFiles, v.TrustedRows = v.TrustedFiles+1, v.TrustedRows+file.Accepted
 			}
 		}
-		v.Held = reloaded.held()
-		if err := s.insert(counted); err != nil {
+		v.Held = heldFiles(batch.Ledger)
+		if err := db.Insert(counted); err != nil {
 			return err
 		}
-		return s.compare(v, paths, m.settings.Owned)
+		return s.compare(v, paths, migration.Settings.Owned)
 	})
 }
 
-// reload stages every file into the temporary table, and returns the ledger that results.
-func (s *session) reload(stored *ledger, found listing) (*ledger, error) {
-	st := &stager{
-		session: s, ledger: stored.clone(), into: s.tables.Reload, window: window{column: -1},
-		started: s.loader.now(), whole: true, progress: Progress{Source: s.schema.Name},
-	}
-	if s.schema.Snapshot {
-		st.counting, _ = stored.last(stateApplied)
-	}
-	st.ledger.forgetUnreadExcept(found)
-	deliveries := make([]delivery, len(found.files))
-	for i, file := range found.files {
-		deliveries[i] = delivery{File: file, reread: true}
-		st.progress.TotalBytes += file.Size
-	}
-	sortDeliveries(s.schema, deliveries)
-	// Only a merge can tell what the database refuses, so the last run's word stands.
-	current := fingerprint(s.schema)
-	err := st.holdAgain(deliveries, func(e entry) bool {
-		return e.unread.fingerprint == current && strings.HasPrefix(e.unread.note, e.unread.path+": "+databaseRefuses)
-	})
-	if err != nil {
+func (s *session) planVerification() (_ *plan.Plan, err error) {
+	in := plan.Input{Source: s.source.Schema, Mode: plan.Mode{Kind: plan.Verify}, Started: s.loader.now(), Stored: plan.State{Control: s.control}}
+	if in.Stored.Ledger, err = s.db.ReadLedger(); err != nil {
 		return nil, err
 	}
-	st.progress.Bytes = 0
-	_, err = st.stageAll(deliveries)
-	return st.ledger, err
+	if in.Listing, err = list(s.ctx, s.loader.From, in.Source); err != nil {
+		return nil, err
+	}
+	if in.Stored.Migration, err = s.planMigration(in.Stored.Ledger.Loaded(), false); err != nil {
+		return nil, err
+	}
+	if err := s.permit(in.Stored.Migration); err != nil {
+		return nil, err
+	}
+	return plan.Make(in)
 }
 
 func (s *session) compare(v *Verification, paths map[int64]string, owned bool) error {
 	var version, line, present sql.Null[int64]
-	scanner := newRowScanner(s.schema, 2, &version, &line, &present)
-	err := s.query("differences", sqlgen.Args{"wholeTable": owned}, func(rows *sql.Rows) error {
+	scanner := newRowScanner(s.source.Schema, 2, &version, &line, &present)
+	err := s.db.Query("differences", sqlgen.Args{"wholeTable": owned}, func(rows *sql.Rows) error {
 		if err := scanner.scan(rows); err != nil {
 			return err
 		}
@@ -141,25 +121,25 @@ func (s *session) compare(v *Verification, paths map[int64]string, owned bool) e
 		}
 		switch {
 		case present.V == 0:
-			d.Kind, d.Key, d.Reloaded = "extra", d.Live.pick(s.schema, s.schema.Key), nil
+			d.Kind, d.Key, d.Reloaded = "extra", d.Live.pick(s.source.Schema, s.source.Schema.Key), nil
 			v.Extra++
 		case !slices.ContainsFunc(d.Live, func(value *string) bool { return value != nil }):
-			d.Kind, d.Key, d.Live = "missing", d.Reloaded.pick(s.schema, s.schema.Key), nil
+			d.Kind, d.Key, d.Live = "missing", d.Reloaded.pick(s.source.Schema, s.source.Schema.Key), nil
 			v.Missing++
 		default:
-			d.Kind, d.Key = "changed", d.Live.pick(s.schema, s.schema.Key)
+			d.Kind, d.Key = "changed", d.Live.pick(s.source.Schema, s.source.Schema.Key)
 			v.Changed++
 		}
-		if len(v.Differences) < mostDifferences {
+		if len(v.Differences) < maxDifferences {
 			v.Differences = append(v.Differences, d)
 		}
 		return nil
 	})
 	if err == nil && !owned {
-		err = s.queryRow("count-foreign", nil, &v.Foreign)
+		err = s.db.QueryRow("count-foreign", nil, &v.Foreign)
 	}
 	if err == nil {
-		err = s.queryRow("count-rows", sqlgen.Args{"table": s.tables.Target}, &v.Rows)
+		err = s.db.QueryRow("count-rows", sqlgen.Args{"table": s.db.Tables.Target}, &v.Rows)
 	}
 	v.Rows += v.Missing - v.Extra - v.Foreign
 	return err

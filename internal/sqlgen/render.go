@@ -9,30 +9,23 @@ import (
 	"sync"
 	"text/template"
 
-	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/templates"
 )
 
-var parsed = map[schema.Target]func() *template.Template{
-	schema.DuckDB:    parseOnce(schema.DuckDB),
-	schema.Postgres:  parseOnce(schema.Postgres),
-	schema.SQLServer: parseOnce(schema.SQLServer),
-}
-
-func parseOnce(dialect schema.Target) func() *template.Template {
+func parseOnce(dialect *Dialect) func() *template.Template {
 	return sync.OnceValue(func() *template.Template {
 		functions := template.FuncMap{
 			"of":      of,
 			"list":    list,
 			"join":    join,
 			"numbers": numbers,
-			"quote":   func(name string) string { return Quote(dialect, name) },
-			"literal": func(text string) string { return Literal(dialect, text) },
+			"quote":   dialect.quote,
+			"literal": dialect.literal,
 			"add":     func(a, b int) int { return a + b },
 		}
 		// The dialect's definitions come last, and replace the shared ones.
 		return template.Must(template.New("").Option("missingkey=error").Funcs(functions).
-			ParseFS(templates.SQL(), "shared/*.tmpl", string(dialect)+"/*.tmpl"))
+			ParseFS(templates.SQL(), "shared/*.tmpl", string(dialect.Target)+"/*.tmpl"))
 	})
 }
 
@@ -46,7 +39,7 @@ func (s *Source) SQL(name string, args Args) string {
 		Args Args
 	}{s, args}
 	var text strings.Builder
-	if err := parsed[s.Dialect]().ExecuteTemplate(&text, name, data); err != nil {
+	if err := s.Dialect.templates().ExecuteTemplate(&text, name, data); err != nil {
 		panic(err) // The templates are embedded, and no manifest can break them.
 	}
 	return strings.TrimSpace(text.String())
@@ -84,23 +77,4 @@ func numbers(values []int64) string {
 		parts[i] = strconv.FormatInt(value, 10)
 	}
 	return strings.Join(parts, ", ")
-}
-
-// Quote returns a name as an identifier.
-func Quote(dialect schema.Target, name string) string {
-	if dialect == schema.SQLServer {
-		return "[" + strings.ReplaceAll(name, "]", "]]") + "]"
-	}
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-}
-
-// T-SQL reads a backslash before a line break as a continuation, and drops both.
-var tsqlText = strings.NewReplacer("'", "''", "\\\n", "\\' + N'\n", "\\\r", "\\' + N'\r")
-
-// Literal returns text as a string expression.
-func Literal(dialect schema.Target, text string) string {
-	if dialect == schema.SQLServer {
-		return "N'" + tsqlText.Replace(text) + "'"
-	}
-	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 }

@@ -14,10 +14,8 @@ func Merge(dialect schema.Target, source *schema.Source) string {
 
 // Script joins statements into the text of a .sql file.
 func Script(dialect schema.Target, statements ...string) string {
-	if dialect == schema.SQLServer {
-		return strings.Join(statements, "\nGO\n\n") + "\nGO\n"
-	}
-	return strings.Join(statements, "\n\n") + "\n"
+	end := DialectOf(dialect).batchEnd
+	return strings.Join(statements, end+"\n\n") + end + "\n"
 }
 
 // Create returns the statement that creates a table unless it exists.

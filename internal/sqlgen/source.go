@@ -11,7 +11,7 @@ import (
 
 // Source is what templates see of a source: its columns and all its tables.
 type Source struct {
-	Dialect schema.Target
+	Dialect *Dialect
 	Schema  *schema.Source
 	// ID is the source's name as a literal.
 	ID string
@@ -50,8 +50,9 @@ type Table struct {
 func (t *Table) String() string { return t.quoted }
 
 // For describes a source to the templates of one database.
-func For(dialect schema.Target, source *schema.Source, naming Naming) *Source {
-	s := &Source{Dialect: dialect, Schema: source, ID: Literal(dialect, source.Name), naming: naming}
+func For(target schema.Target, source *schema.Source, naming Naming) *Source {
+	dialect := DialectOf(target)
+	s := &Source{Dialect: dialect, Schema: source, ID: dialect.literal(source.Name), naming: naming}
 	for _, column := range source.Columns {
 		c := manifestColumn(dialect, source, column)
 		c.NotNull = slices.Contains(source.Key, column.Name)
@@ -70,11 +71,11 @@ func For(dialect schema.Target, source *schema.Source, naming Naming) *Source {
 		}
 	}
 
-	target := source.Table
+	table := source.Table
 	if naming.Scratch != "" {
-		target = s.ownName("table_" + source.Name)
+		table = s.ownName("table_" + source.Name)
 	}
-	s.Target = s.table(target, s.Columns)
+	s.Target = s.table(table, s.Columns)
 	s.Target.PrimaryKey = s.Key
 	s.describeOwnTables()
 	return s
@@ -91,13 +92,13 @@ func (s *Source) Stored() []*Table {
 }
 
 func (s *Source) table(name schema.Table, columns []Column) *Table {
-	t := &Table{Name: name, Columns: columns, quoted: Quote(s.Dialect, name.Name)}
+	t := &Table{Name: name, Columns: columns, quoted: s.Dialect.quote(name.Name)}
 	if name.Schema == "" {
 		return t
 	}
-	t.QuotedSchema = Quote(s.Dialect, name.Schema)
+	t.QuotedSchema = s.Dialect.quote(name.Schema)
 	if strings.EqualFold(name.Schema, s.naming.Catalog) {
-		t.QuotedSchema = Quote(s.Dialect, s.naming.Catalog) + "." + t.QuotedSchema
+		t.QuotedSchema = s.Dialect.quote(s.naming.Catalog) + "." + t.QuotedSchema
 	}
 	t.quoted = t.QuotedSchema + "." + t.quoted
 	return t

@@ -57,13 +57,12 @@ func (s *Source) describeOwnTables() {
 	s.Counted = s.temporary("tidemark_counted", ints("version", "file_rank"))
 }
 
-// historyColumns are the manifest's, as bulk copy fills them. Babelfish reads
-// 16 bytes of a copied decimal however few were sent, and so garbles a narrow one.
+// historyColumns are the manifest's, as bulk copy fills them.
 func (s *Source) historyColumns() []Column {
 	columns := slices.Clone(s.Columns)
 	for i, column := range s.Schema.Columns {
-		if column.Type == schema.Decimal && s.Dialect == schema.SQLServer {
-			column.Precision = 38
+		if column.Type == schema.Decimal && s.Dialect.historyPrecision > 0 {
+			column.Precision = s.Dialect.historyPrecision
 			columns[i] = newColumn(s.Dialect, column, 0, false)
 			columns[i].NotNull = s.Columns[i].NotNull
 		}
@@ -72,8 +71,6 @@ func (s *Source) historyColumns() []Column {
 }
 
 func (s *Source) temporary(name string, columns []Column) *Table {
-	if s.Dialect == schema.SQLServer {
-		name = "#" + name
-	}
+	name = s.Dialect.temporaryPrefix + name
 	return &Table{Name: schema.Table{Name: name}, Temporary: true, Columns: columns, quoted: name}
 }

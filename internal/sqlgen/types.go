@@ -6,27 +6,6 @@ import (
 	"github.com/tidemark/tidemark/schema"
 )
 
-var typeNames = map[schema.Target][8]string{
-	schema.DuckDB: {
-		schema.String: "VARCHAR", schema.Int: "BIGINT", schema.Decimal: "DECIMAL", schema.Float: "DOUBLE",
-		schema.Bool: "BOOLEAN", schema.Date: "DATE", schema.Timestamp: "TIMESTAMP", schema.UUID: "UUID",
-	},
-	schema.Postgres: {
-		schema.String: "text", schema.Int: "bigint", schema.Decimal: "numeric", schema.Float: "double precision",
-		schema.Bool: "boolean", schema.Date: "date", schema.Timestamp: "timestamptz", schema.UUID: "uuid",
-	},
-	schema.SQLServer: {
-		schema.String: "nvarchar", schema.Int: "bigint", schema.Decimal: "decimal", schema.Float: "float",
-		schema.Bool: "bit", schema.Date: "date", schema.Timestamp: "datetime2(6)", schema.UUID: "uniqueidentifier",
-	},
-}
-
-var exactCollation = map[schema.Target]string{
-	schema.DuckDB:    ` COLLATE "C"`,
-	schema.Postgres:  ` COLLATE "C"`,
-	schema.SQLServer: ` COLLATE Latin1_General_100_BIN2`,
-}
-
 const (
 	// keyUnits fills a SQL Server index entry. Key columns always have this
 	// width, because a primary key's columns cannot be widened later.
@@ -59,11 +38,11 @@ func (c Column) Definition() string { return c.SQLType + c.Collation }
 func (c Column) Is(typeName string) bool { return c.Type.String() == typeName }
 
 // ColumnType returns the type, with any collation, of a column of the target.
-func ColumnType(dialect schema.Target, source *schema.Source, column schema.Column) string {
-	return manifestColumn(dialect, source, column).Definition()
+func ColumnType(target schema.Target, source *schema.Source, column schema.Column) string {
+	return manifestColumn(DialectOf(target), source, column).Definition()
 }
 
-func manifestColumn(dialect schema.Target, source *schema.Source, column schema.Column) Column {
+func manifestColumn(dialect *Dialect, source *schema.Source, column schema.Column) Column {
 	if source.Identifies(column.Name) {
 		return newColumn(dialect, column, keyUnits, true)
 	}
@@ -71,10 +50,10 @@ func manifestColumn(dialect schema.Target, source *schema.Source, column schema.
 	return newColumn(dialect, column, 2*column.MaxLength, false)
 }
 
-func newColumn(dialect schema.Target, column schema.Column, units int, indexed bool) Column {
+func newColumn(dialect *Dialect, column schema.Column, units int, indexed bool) Column {
 	c := Column{
-		Name: column.Name, Quoted: Quote(dialect, column.Name), Type: column.Type,
-		Precision: column.Precision, Scale: column.Scale, SQLType: typeNames[dialect][column.Type],
+		Name: column.Name, Quoted: dialect.quote(column.Name), Type: column.Type,
+		Precision: column.Precision, Scale: column.Scale, SQLType: dialect.types[column.Type].name,
 	}
 	if column.Type == schema.Decimal {
 		c.SQLType += fmt.Sprintf("(%d, %d)", column.Precision, column.Scale)
@@ -82,11 +61,11 @@ func newColumn(dialect schema.Target, column schema.Column, units int, indexed b
 	if column.Type != schema.String {
 		return c
 	}
-	c.Exactly = exactCollation[dialect]
-	if indexed && dialect != schema.DuckDB {
+	c.Exactly = dialect.exactCollation
+	if indexed && !dialect.exactByDefault {
 		c.Collation = c.Exactly
 	}
-	if dialect != schema.SQLServer {
+	if !dialect.sizedText {
 		return c
 	}
 	if units == 0 || units > maxUnits {

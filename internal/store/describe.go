@@ -4,75 +4,23 @@ import (
 	"context"
 	"database/sql"
 	"slices"
-	"strings"
 
 	"github.com/tidemark/tidemark/internal/sqlgen"
 )
 
-// Existing is a table as the database has it.
-type Existing struct {
-	Columns []ExistingColumn
-	Keys    []UniqueKey
-}
-
-// ExistingColumn is a column as the database has it.
-type ExistingColumn struct {
-	Name string
-	// Type is in lower case, and may carry its arguments.
-	Type string
-	// Length is 0 if unlimited. Scale is also a time's count of fraction digits.
-	Length, Precision, Scale int
-	Nullable, HasDefault     bool
-	// Generated columns cannot be written.
-	Generated bool
-	// Exact is false if the collation finds different strings equal.
-	Exact bool
-}
-
-// UniqueKey is a unique index or constraint over whole columns and all rows.
-type UniqueKey struct {
-	Name    string
-	Primary bool
-	Columns []string
-}
-
-// Column finds a column, ignoring case if no name is the same.
-func (e *Existing) Column(name string) (ExistingColumn, bool) {
-	i := slices.IndexFunc(e.Columns, func(c ExistingColumn) bool { return c.Name == name })
-	if i < 0 {
-		i = slices.IndexFunc(e.Columns, func(c ExistingColumn) bool { return strings.EqualFold(c.Name, name) })
-	}
-	if i < 0 {
-		return ExistingColumn{}, false
-	}
-	return e.Columns[i], true
-}
-
-// HasKey reports whether a unique key has exactly the named columns.
-func (e *Existing) HasKey(names []string) bool {
-	return slices.ContainsFunc(e.Keys, func(key UniqueKey) bool {
-		return len(key.Columns) == len(names) && !slices.ContainsFunc(names, func(name string) bool {
-			return !slices.ContainsFunc(key.Columns, func(c string) bool { return strings.EqualFold(c, name) })
-		})
-	})
-}
-
-// Catalog holds those of a source's stored tables that exist.
-type Catalog map[*sqlgen.Table]*Existing
-
 // Describe looks up the columns of a source's tables.
-func Describe(ctx context.Context, conn Conn, source *sqlgen.Source) (Catalog, error) {
-	tables, catalog := source.Stored(), Catalog{}
+func Describe(ctx context.Context, conn Conn, source *sqlgen.Source) (sqlgen.Catalog, error) {
+	tables, catalog := source.Stored(), sqlgen.Catalog{}
 	err := conn.Query(ctx, func(rows *sql.Rows) error {
 		var position int
-		var c ExistingColumn
+		var c sqlgen.ExistingColumn
 		if err := rows.Scan(&position, &c.Name, &c.Type, &c.Length, &c.Precision, &c.Scale,
 			&c.Nullable, &c.HasDefault, &c.Generated, &c.Exact); err != nil {
 			return err
 		}
 		table := tables[position]
 		if catalog[table] == nil {
-			catalog[table] = &Existing{}
+			catalog[table] = &sqlgen.Existing{}
 		}
 		catalog[table].Columns = append(catalog[table].Columns, c)
 		return nil
@@ -83,12 +31,12 @@ func Describe(ctx context.Context, conn Conn, source *sqlgen.Source) (Catalog, e
 
 	target := catalog[source.Target]
 	return catalog, conn.Query(ctx, func(rows *sql.Rows) error {
-		var key UniqueKey
+		var key sqlgen.UniqueKey
 		var column string
 		if err := rows.Scan(&key.Name, &key.Primary, &column); err != nil {
 			return err
 		}
-		i := slices.IndexFunc(target.Keys, func(k UniqueKey) bool { return k.Name == key.Name })
+		i := slices.IndexFunc(target.Keys, func(k sqlgen.UniqueKey) bool { return k.Name == key.Name })
 		if i < 0 {
 			i, target.Keys = len(target.Keys), append(target.Keys, key)
 		}

@@ -63,8 +63,8 @@ const (
 	Unreachable
 	// Misconfigured means that no attempt can succeed with these settings.
 	Misconfigured
-	// Refused means that the database will not take some row: its file is held.
-	Refused
+	// Violation means that the database will not take some row, as for a constraint: its file is held.
+	Violation
 )
 
 // Error is a database's error with its meaning.

@@ -120,7 +120,7 @@ func createFile(path string) error {
 
 func explain(err error) error {
 	if known, ok := errors.AsType[*driver.Error](err); ok && (known.Type == driver.ErrorTypeConstraint || known.Type == driver.ErrorTypeConversion) {
-		return &store.Error{Kind: store.Refused, Err: err}
+		return &store.Error{Kind: store.Violation, Err: err}
 	}
 	return err
 }

@@ -106,7 +106,7 @@ func mergeError(ctx context.Context, message string) error {
 		return ctx.Err()
 	}
 	if strings.HasPrefix(message, "Constraint Error") || strings.HasPrefix(message, "Conversion Error") {
-		return &store.Error{Kind: store.Refused, Err: errors.New(message)}
+		return &store.Error{Kind: store.Violation, Err: errors.New(message)}
 	}
 	return errors.New(message)
 }

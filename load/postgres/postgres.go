@@ -147,7 +147,7 @@ func explain(err error) error {
 	}
 	switch class := known.Code[:2]; {
 	case class == "22", class == "23", known.Code == "P0001": // bad data, a constraint, a trigger's RAISE
-		return &store.Error{Kind: store.Refused, Err: errors.New(strings.TrimSuffix(known.Message+": "+known.Detail, ": "))}
+		return &store.Error{Kind: store.Violation, Err: errors.New(strings.TrimSuffix(known.Message+": "+known.Detail, ": "))}
 	case class == "08", class == "40", known.Code == "53300", known.Code == lockNotAvailable, strings.HasPrefix(known.Code, "57P0"):
 		return &store.Error{Kind: store.Transient, Err: err}
 	}

@@ -61,7 +61,7 @@ func explainNumber(err mssql.Error) error {
 	case err.Number == cannotOpenDatabase:
 		return &store.Error{Kind: store.Unreachable, Err: err}
 	case slices.Contains(refusalNumbers, err.Number), err.Number >= firstUserError && err.ProcName != "":
-		return &store.Error{Kind: store.Refused, Err: errors.New(err.Message)}
+		return &store.Error{Kind: store.Violation, Err: errors.New(err.Message)}
 	}
 	return nil
 }

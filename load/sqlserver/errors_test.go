@@ -25,8 +25,8 @@ func TestErrorsGetTheirMeaning(t *testing.T) {
 		{mssql.Error{Number: 1205}, store.Transient, 0},
 		{mssql.Error{Number: 4060}, store.Unreachable, 0},
 		{io.EOF, store.Unreachable, 0},
-		{terminated, store.Refused, 0},
-		{mssql.Error{Number: 50001, ProcName: "orders_trigger"}, store.Refused, 0},
+		{terminated, store.Violation, 0},
+		{mssql.Error{Number: 50001, ProcName: "orders_trigger"}, store.Violation, 0},
 		{mssql.Error{Number: 18456}, 0, 0},
 		{mssql.Error{Number: 229}, 0, 0},
 	} {

@@ -1,19 +1,17 @@
-package load
+package migrate
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/schema"
 )
 
-// settings is what stored rows were built on. The control row keeps it as JSON.
-type settings struct {
+// Settings is what stored rows were built on. The control row keeps it as JSON.
+type Settings struct {
 	Schema string `json:"schema,omitempty"`
 	Table  string `json:"table"`
 	// Owned is set if Tidemark created the table, and so may alter its columns.
@@ -23,7 +21,7 @@ type settings struct {
 	SequenceBy []string `json:"sequence_by,omitempty"`
 	Columns    []string `json:"columns"`
 	// Types has every column of the history, also those that have left the manifest.
-	Types        map[string]columnType `json:"types"`
+	Types        map[string]ColumnType `json:"types"`
 	DeleteColumn string                `json:"delete_column,omitempty"`
 	DeleteValues []string              `json:"delete_values,omitempty"`
 	Snapshot     bool                  `json:"snapshot,omitempty"`
@@ -35,29 +33,31 @@ type settings struct {
 	Settled string `json:"settled,omitempty"`
 }
 
-type columnType struct {
+// ColumnType is a type as a manifest spells it.
+type ColumnType struct {
 	Type      string `json:"type"`
 	Precision int    `json:"precision,omitempty"`
 	Scale     int    `json:"scale,omitempty"`
 }
 
-func (t columnType) String() string {
+func (t ColumnType) String() string {
 	if t.Precision > 0 {
 		return fmt.Sprintf("%s(%d, %d)", t.Type, t.Precision, t.Scale)
 	}
 	return t.Type
 }
 
-func settingsOf(source *schema.Source) settings {
-	s := settings{
+// SettingsOf returns the settings that a source has in its manifest.
+func SettingsOf(source *schema.Source) Settings {
+	s := Settings{
 		Schema: source.Table.Schema, Table: source.Table.Name,
-		Key: source.Key, SequenceBy: source.SequenceBy, Types: map[string]columnType{},
+		Key: source.Key, SequenceBy: source.SequenceBy, Types: map[string]ColumnType{},
 		DeleteColumn: source.DeleteWhen.Column, DeleteValues: slices.Sorted(slices.Values(source.DeleteWhen.Values)),
 		Snapshot: source.Snapshot, Appends: source.Appends(), Fingerprint: fingerprint(source),
 	}
 	for _, column := range source.Columns {
 		s.Columns = append(s.Columns, column.Name)
-		s.Types[column.Name] = columnType{column.Type.String(), column.Precision, column.Scale}
+		s.Types[column.Name] = ColumnType{column.Type.String(), column.Precision, column.Scale}
 	}
 	if source.Strategy == schema.StrategyFileTime {
 		s.Mark = "file times"
@@ -67,8 +67,11 @@ func settingsOf(source *schema.Source) settings {
 	return s
 }
 
-// reshaped names an edit that the history table cannot follow, or is empty.
-func (s settings) reshaped(next settings) string {
+// Exist reports whether these are a source's settings, and not the zero value.
+func (s Settings) Exist() bool { return s.Fingerprint != "" }
+
+// shapeChange names an edit that the history table cannot follow, or is empty.
+func (s Settings) shapeChange(next Settings) string {
 	switch {
 	case !slices.Equal(s.Key, next.Key):
 		return fmt.Sprintf("key has changed from %q to %q", s.Key, next.Key)
@@ -88,8 +91,8 @@ func (s settings) reshaped(next settings) string {
 	return ""
 }
 
-// reinterpreted names an edit that changes what stored rows mean, or is empty.
-func (s settings) reinterpreted(next settings) string {
+// meaningChange names an edit that changes what stored rows mean, or is empty.
+func (s Settings) meaningChange(next Settings) string {
 	switch {
 	case s.DeleteColumn != next.DeleteColumn || !slices.Equal(s.DeleteValues, next.DeleteValues):
 		return "delete_when has changed"
@@ -101,73 +104,25 @@ func (s settings) reinterpreted(next settings) string {
 	return ""
 }
 
-func (s settings) rekeyed(next settings) bool {
+func (s Settings) keyChanged(next Settings) bool {
 	return !slices.Equal(s.Key, next.Key) || slices.ContainsFunc(s.Key, func(name string) bool { return s.Types[name] != next.Types[name] })
 }
 
-// regains reports whether a column comes back. The target has kept its values
-// from before it left, while other rows have won.
-func (s settings) regains(next settings) bool {
+// columnReturns reports whether a column comes back to the manifest. The target
+// has kept its values from before it left, while other rows have won.
+func (s Settings) columnReturns(next Settings) bool {
 	return slices.ContainsFunc(next.Columns, func(name string) bool {
 		_, stored := s.Types[name]
 		return stored && !slices.Contains(s.Columns, name)
 	})
 }
 
-// keyOnly describes the stored key to the templates, with the given types.
-func (s settings) keyOnly(types map[string]columnType) *schema.Source {
+// keyColumns describes the stored key to the templates, with the given types.
+func (s Settings) keyColumns(dialect *sqlgen.Dialect, types map[string]ColumnType) []sqlgen.Column {
 	source := &schema.Source{Key: s.Key}
 	for _, name := range s.Key {
-		column := schema.Column{Name: name, Precision: types[name].Precision, Scale: types[name].Scale}
-		for column.Type < schema.UUID && column.Type.String() != types[name].Type {
-			column.Type++
-		}
-		source.Columns = append(source.Columns, column)
+		kind, _ := dialect.TypeNamed(types[name].Type)
+		source.Columns = append(source.Columns, schema.Column{Name: name, Type: kind, Precision: types[name].Precision, Scale: types[name].Scale})
 	}
-	return source
-}
-
-// fingerprint digests the settings that decide which rows a file yields. They
-// are listed by name and left out at their zero value, so that a setting added
-// in a later release leaves every stored fingerprint valid.
-func fingerprint(source *schema.Source) string {
-	digest := sha256.New()
-	add := func(name string, value any) {
-		text, _ := json.Marshal(value) // Strings, numbers and bools always marshal.
-		if !slices.Contains([]string{"null", `""`, "0", "false", "[]"}, string(text)) {
-			fmt.Fprintf(digest, "%s=%s\n", name, text)
-		}
-	}
-	add("max_rejected", source.RejectLimit())
-	add("hold_new_columns", source.HoldNewColumns)
-	if source.Strategy == schema.StrategyWatermark {
-		add("skips_by", source.Watermark.Column)
-	}
-	csv := source.CSV
-	add("delimiter", csv.Delimiter)
-	add("backslash", csv.BackslashEscape)
-	add("encoding", csv.Encoding)
-	add("decimal", csv.Decimal)
-	add("no_header", csv.NoHeader)
-	add("skip_rows", csv.SkipRows)
-	add("date_order", csv.DateOrder)
-	add("timezone", csv.Timezone)
-	add("nulls", csv.Nulls)
-	for _, c := range source.Columns {
-		add("column", c.Name)
-		add("type", columnType{c.Type.String(), c.Precision, c.Scale}.String())
-		add("required", c.Required)
-		add("min", c.Min)
-		add("max", c.Max)
-		add("min_length", c.MinLength)
-		add("max_length", c.MaxLength)
-		add("pattern", c.Pattern)
-		add("enum", c.Enum)
-		add("has_default", c.Default != nil)
-		add("default", c.Default)
-		add("aliases", c.Aliases)
-		add("formats", c.Formats)
-		add("from_file", c.FromFile)
-	}
-	return hex.EncodeToString(digest.Sum(nil)[:8])
+	return sqlgen.For(dialect.Target, source, sqlgen.Naming{}).Key
 }

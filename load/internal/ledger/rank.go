@@ -1,4 +1,4 @@
-package load
+package ledger
 
 import (
 	"slices"
@@ -10,8 +10,8 @@ import (
 // by a number. Ranks leave gaps, and a late file takes the middle of one.
 const (
 	rankGap = 1 << 32
-	// roomyGap is the least that a renumbering leaves, so that it is rare.
-	roomyGap = 1 << 16
+	// minRenumberedGap is the least gap that a renumbering leaves, so that renumbering is rare.
+	minRenumberedGap = 1 << 16
 )
 
 type place struct {
@@ -51,7 +51,7 @@ func rankPaths(ranked map[string]int64, fresh []string) map[string]int64 {
 // so the work stays near the crowded spot.
 func spread(places []place, from int) {
 	to := from
-	for least := int64(1); ; least = roomyGap {
+	for least := int64(1); ; least = minRenumberedGap {
 		for to < len(places) && !places[to].ranked {
 			to++
 		}
@@ -76,32 +76,32 @@ func spread(places []place, from int) {
 	}
 }
 
-// rank gives each delivered path a rank. It returns the applied versions that moved.
-func (l *ledger) rank(deliveries []delivery) (ranks map[string]int64, moved []version) {
+// Rank gives a rank to each of the paths, and returns the ranks by path. It
+// also returns the applied versions whose rank moved to make room.
+func (l *Ledger) Rank(paths []string) (ranks map[string]int64, moved []Version) {
 	ranks = map[string]int64{}
-	if len(deliveries) == 0 {
+	if len(paths) == 0 {
 		return ranks, nil
 	}
 	for path, e := range l.entries {
-		if v, known := e.latest(); known {
-			ranks[path] = v.rank
+		if v := e.Latest(); v.Exists() {
+			ranks[path] = v.Rank
 		}
 	}
 	var fresh []string
-	for _, d := range deliveries {
-		if _, known := ranks[d.Path]; !known {
-			fresh = append(fresh, d.Path)
+	for _, path := range paths {
+		if _, known := ranks[path]; !known {
+			fresh = append(fresh, path)
 		}
 	}
 	for path, rank := range rankPaths(ranks, fresh) {
 		ranks[path] = rank
-		l.rewrite(path, func(v *version) bool {
-			v.rank = rank
-			if v.state == stateApplied {
-				moved = append(moved, *v)
+		for _, v := range l.entries[path].Read {
+			v.Rank = rank
+			if l.Update(v); v.State == Applied {
+				moved = append(moved, v)
 			}
-			return true
-		})
+		}
 	}
 	return ranks, moved
 }

@@ -1,0 +1,122 @@
+package ledger
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tidemark/tidemark/csvfile"
+	"github.com/tidemark/tidemark/schema"
+)
+
+// File is an entry of the landing folder, as package load describes it.
+type File struct {
+	Path     string
+	Size     int64
+	Modified time.Time
+	Stamp    string
+}
+
+// State says what became of a file version. It is stored as it is spelled here.
+type State string
+
+const (
+	// Applied has its rows in the history.
+	Applied State = "applied"
+	// Superseded is a snapshot that was read, but a later one counts.
+	Superseded State = "superseded"
+	// Held was not applied; see [Hold].
+	Held State = "held"
+	// Waiting is in a backlog that has begun to commit. It keeps the mark of
+	// that run, so that a crash does not push it out of the window.
+	Waiting State = "waiting"
+	// Skipped was older than the window of strategy file_time.
+	Skipped State = "skipped"
+)
+
+// Version is one content of one path: a row of tidemark_files.
+type Version struct {
+	// ID is 0 for no version.
+	ID    int64
+	Path  string
+	State State
+	// Rank stands for the path's place in file order.
+	Rank int64
+	Size int64
+	// Stamp is the folder's cheap sign of change, and Hash the content's SHA-256.
+	Stamp, Hash string
+	// Fingerprint stands for the settings that the file was read with.
+	Fingerprint string
+	// Floor is the least watermark value that the rows had to reach. For a held
+	// or waiting file it is the mark itself, so that a lookback that is widened
+	// in the meantime applies.
+	Floor                       Floor
+	Accepted, Rejected, Skipped int64
+	// Notices are those of a version that was read.
+	Notices []csvfile.Notice
+	// Hold is set for a held version.
+	Hold  Hold
+	RunID string
+	At    time.Time
+}
+
+// Exists reports whether v is a version, and not the zero value.
+func (v Version) Exists() bool { return v.ID != 0 }
+
+// WasRead reports whether the file was read to its end and accepted.
+func (v Version) WasRead() bool { return v.State == Applied || v.State == Superseded }
+
+func (v Version) equal(w Version) bool {
+	return v.ID == w.ID && v.Path == w.Path && v.State == w.State && v.Rank == w.Rank && v.Size == w.Size &&
+		v.Stamp == w.Stamp && v.Hash == w.Hash && v.Fingerprint == w.Fingerprint && v.Floor == w.Floor &&
+		v.Accepted == w.Accepted && v.Rejected == w.Rejected && v.Skipped == w.Skipped &&
+		slices.Equal(v.Notices, w.Notices) && v.Hold == w.Hold && v.RunID == w.RunID && v.At.Equal(w.At)
+}
+
+// ByPath compares two versions in file order.
+func ByPath(a, b Version) int { return schema.ComparePaths(a.Path, b.Path) }
+
+// IDs returns the versions' numbers.
+func IDs(versions []Version) []int64 {
+	ids := make([]int64, len(versions))
+	for i, v := range versions {
+		ids[i] = v.ID
+	}
+	return ids
+}
+
+// Cause is the kind of reason for which a file is held.
+type Cause string
+
+const (
+	// Unreadable files could not be opened, or kept changing.
+	Unreadable Cause = "unreadable"
+	// Malformed files have content that the manifest does not accept.
+	Malformed Cause = "malformed"
+	// Guarded files would remove most of the rows that they stand for.
+	Guarded Cause = "guarded"
+	// Violation means that the database would not take the file's rows.
+	Violation Cause = "violation"
+)
+
+// Hold says why a file is not applied.
+type Hold struct {
+	Cause Cause
+	// Line is 0 if the whole file is at fault.
+	Line int64
+	// Reason is for people, and is never parsed.
+	Reason string
+}
+
+// At puts the place before the reason, as in "a.csv:3: reason".
+func (h Hold) At(path string) string {
+	return (&csvfile.FileError{Path: path, Line: h.Line, Reason: h.Reason}).Error()
+}
+
+// String gives the reason with its line, if it has one.
+func (h Hold) String() string {
+	if h.Line == 0 {
+		return h.Reason
+	}
+	return fmt.Sprintf("line %d: %s", h.Line, h.Reason)
+}

@@ -1,0 +1,79 @@
+package migrate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+
+	"github.com/tidemark/tidemark/internal/sqlgen"
+)
+
+// historyMisfit says why the history table cannot take the source's rows, or is empty.
+func (p *planner) historyMisfit() string {
+	table := p.tables.History
+	history := p.in.Catalog[table]
+	if history == nil {
+		if p.was.Exist() {
+			return fmt.Sprintf("the table %s is gone", table.Name)
+		}
+		return ""
+	}
+	for i, column := range p.tables.Schema.Columns {
+		have, found := history.Column(column.Name)
+		if found && !sqlgen.Widens(table.Columns[i], have) && p.tables.Fit(column, have) != nil {
+			return fmt.Sprintf("the column %s of %s has the type %s", column.Name, table.Name, have.Type)
+		}
+	}
+	return ""
+}
+
+func (p *planner) planHistory() {
+	tables, history := p.tables, p.in.Catalog[p.tables.History]
+	if history != nil && p.plan.Rebuild == NoRebuild {
+		for _, column := range tables.History.Columns[:len(tables.Columns)] {
+			args := sqlgen.Args{"table": tables.History, "column": column}
+			if have, found := history.Column(column.Name); !found {
+				p.add("add-column", args)
+			} else if sqlgen.Widens(column, have) {
+				p.add("widen-column", args)
+			}
+		}
+		return
+	}
+
+	save, restore := p.carryKeys()
+	if save != "" {
+		p.plan.Statements = append(p.plan.Statements, tables.Create(tables.Reload), save)
+	}
+	if history != nil {
+		p.add("drop-table", sqlgen.Args{"table": tables.History})
+	}
+	p.plan.Statements = append(p.plan.Statements, tables.Create(tables.History))
+	if save != "" {
+		p.plan.Statements = append(p.plan.Statements, restore)
+		p.add("drop-table", sqlgen.Args{"table": tables.Reload})
+	}
+	p.plan.Indexes = tables.IndexHistory()
+}
+
+// carryKeys returns the statements that take the delivered keys across a
+// rebuild. Both are empty if there are none to take.
+func (p *planner) carryKeys() (save, restore string) {
+	tables, target := p.tables, p.in.Catalog[p.tables.Target]
+	if p.plan.Rebuild == KeepVersions {
+		return tables.SQL("copy-keys", sqlgen.Args{"from": tables.History, "to": tables.Reload}),
+			tables.SQL("copy-keys", sqlgen.Args{"from": tables.Reload, "to": tables.History})
+	}
+	if !p.was.Exist() || !p.in.Catalog.Has(tables.History) || target == nil || p.replacesKey() {
+		return "", ""
+	}
+	types := maps.Clone(p.was.Types)
+	for _, name := range p.was.Key {
+		if _, found := target.Column(name); !found {
+			return "", ""
+		}
+		types[name] = cmp.Or(p.now.Types[name], types[name])
+	}
+	return tables.SQL("save-delivered", sqlgen.Args{"key": p.was.keyColumns(tables.Dialect, types), "retyped": p.was.keyChanged(p.now)}),
+		tables.SQL("restore-delivered", nil)
+}

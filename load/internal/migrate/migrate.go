@@ -1,0 +1,176 @@
+// Package migrate works out the statements that make a database's tables fit
+// the manifest, or refuses an edit that stored rows cannot follow. It does no I/O.
+package migrate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidemark/tidemark/internal/refusal"
+	"github.com/tidemark/tidemark/internal/sqlgen"
+)
+
+// Input is what the manifest wants, and what the database has.
+type Input struct {
+	Tables  *sqlgen.Source
+	Catalog sqlgen.Catalog
+	// Stored is the zero value before the source's first commit.
+	Stored Settings
+	// Loaded is set if the ledger has an applied file.
+	Loaded bool
+	// StrayRows is set if the history has rows although the ledger has no applied file.
+	StrayRows bool
+	// MissingSchemas names the schemas that the tables need and the database lacks.
+	MissingSchemas []string
+	// Upgrade brings Tidemark's tables to the current format.
+	Upgrade []string
+	// FullReload allows the edits that need every file to be read again.
+	FullReload bool
+}
+
+// Rebuild says whether the history table is made anew. A new one starts with
+// the old one's keys alone, so that the reload can delete those that no file has any more.
+type Rebuild uint8
+
+const (
+	// NoRebuild keeps the history.
+	NoRebuild Rebuild = iota
+	// KeepVersions carries each key over with its file version, so the guards still work.
+	KeepVersions
+	// LoseVersions carries the keys over as version 0, because the key has changed or the ledger is gone.
+	LoseVersions
+)
+
+// Plan is what makes the database's tables fit the manifest. It never changes once it is made.
+type Plan struct {
+	// Upgrade and then Shared concern the tables that all sources have in common.
+	Upgrade, Shared []string
+	// Statements run before any row is appended, and Indexes after the first
+	// rows, since an index is built faster than it is grown.
+	Statements, Indexes []string
+	Rebuild             Rebuild
+	// Refill is set if the target may be out of step with the history, so every key is merged.
+	Refill bool
+	// Settings are the ones to store.
+	Settings Settings
+}
+
+// DDL returns every statement, in order.
+func (p Plan) DDL() []string { return slices.Concat(p.Upgrade, p.Shared, p.Statements, p.Indexes) }
+
+// Split divides the plan into statements that can commit ahead of the rows,
+// and the rest. An ALTER keeps a table's readers waiting until it commits, so
+// it should not share a long transaction. One that leaves the table wrong until
+// the rows follow has to.
+func (p Plan) Split() (shared, early []string, rest Plan) {
+	shared, rest = slices.Concat(p.Upgrade, p.Shared), p
+	rest.Upgrade, rest.Shared = nil, nil
+	if p.Rebuild == NoRebuild && !p.Refill {
+		early, rest.Statements = p.Statements, nil
+	}
+	return shared, early, rest
+}
+
+// WithoutDDL refuses a plan that a loader with no right to change tables cannot follow.
+func (p Plan) WithoutDDL() error {
+	if len(p.Upgrade) > 0 {
+		return refusal.Errorf("--no-ddl is set, but Tidemark's tables need an upgrade to format %d: have the output of tidemark schema run first",
+			sqlgen.FormatVersion)
+	}
+	if needed := p.DDL(); len(needed) > 0 {
+		first, _, _ := strings.Cut(needed[0], "\n")
+		return refusal.Errorf("--no-ddl is set, but the tables need %d statements, starting with %q: have the output of tidemark schema run first",
+			len(needed), strings.TrimSuffix(first, " ("))
+	}
+	return nil
+}
+
+// planner gathers a plan's statements.
+type planner struct {
+	in     Input
+	tables *sqlgen.Source
+	// was and now are the stored settings and the manifest's.
+	was, now Settings
+	plan     Plan
+}
+
+// Make refuses an edit that needs a full reload, unless this is one, and a
+// target that would not keep every value unchanged.
+func Make(in Input) (Plan, error) {
+	p := &planner{in: in, tables: in.Tables, was: in.Stored, now: SettingsOf(in.Tables.Schema)}
+	if err := p.judgeEdit(); err != nil {
+		return Plan{}, err
+	}
+	sameTable, targetExists := p.was.Schema == p.now.Schema && p.was.Table == p.now.Table, in.Catalog.Has(p.tables.Target)
+	p.plan.Refill = !sameTable || !targetExists || p.was.columnReturns(p.now)
+	p.now.Owned = !targetExists || (sameTable && p.was.Owned)
+	if p.plan.Rebuild == NoRebuild {
+		// The history keeps the columns that have left the manifest.
+		types := map[string]ColumnType{}
+		maps.Copy(types, p.was.Types)
+		maps.Copy(types, p.now.Types)
+		p.now.Types = types
+	}
+
+	p.plan.Upgrade, p.plan.Shared, p.plan.Settings = in.Upgrade, SharedTables(in), p.now
+	if err := p.planTarget(); err != nil {
+		return Plan{}, err
+	}
+	p.planHistory()
+	return p.plan, nil
+}
+
+// judgeEdit decides whether the history must be rebuilt, and whether it may be.
+func (p *planner) judgeEdit() error {
+	edit := p.historyMisfit()
+	if p.in.StrayRows {
+		edit = fmt.Sprintf("the ledger has lost track of the rows in %s", p.tables.History.Name)
+	}
+	if p.was.Exist() {
+		edit = cmp.Or(p.was.shapeChange(p.now), edit)
+	}
+	switch {
+	case edit == "":
+	case p.in.Loaded && p.in.Catalog.Has(p.tables.History) && !p.was.keyChanged(p.now):
+		p.plan.Rebuild = KeepVersions
+	default:
+		p.plan.Rebuild = LoseVersions
+	}
+	if p.was.Exist() {
+		edit = cmp.Or(edit, p.was.meaningChange(p.now))
+	}
+	if edit != "" && (p.in.Loaded || p.in.StrayRows) && !p.in.FullReload {
+		return refusal.Errorf("%s, and the stored rows cannot follow: undo that, or run load --full-reload", edit)
+	}
+	return nil
+}
+
+// SharedTables returns the statements that create the missing schemas, and
+// the missing tables of those that all sources have in common.
+func SharedTables(in Input) (statements []string) {
+	for _, table := range in.Tables.Stored() {
+		if in.Catalog.Has(table) {
+			continue
+		}
+		// Even with IF NOT EXISTS, creating a schema takes a right that few users have.
+		for _, create := range in.Tables.CreateSchemas(table) {
+			if slices.Contains(in.MissingSchemas, table.Name.Schema) && !slices.Contains(statements, create) {
+				statements = append(statements, create)
+			}
+		}
+		if slices.Contains(in.Tables.Shared(), table) {
+			statements = append(statements, in.Tables.Create(table))
+		}
+	}
+	return statements
+}
+
+// add appends the named statement, if this database needs one.
+func (p *planner) add(name string, args sqlgen.Args) {
+	if statement := p.tables.SQL(name, args); statement != "" {
+		p.plan.Statements = append(p.plan.Statements, statement)
+	}
+}

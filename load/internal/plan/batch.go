@@ -1,0 +1,220 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tidemark/tidemark/internal/refusal"
+	"github.com/tidemark/tidemark/internal/words"
+	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/load/internal/migrate"
+	"github.com/tidemark/tidemark/schema"
+)
+
+// Group is the work of one transaction.
+type Group struct {
+	Deliveries []Delivery
+	// Backlog is left for later transactions.
+	Backlog []Delivery
+	// Trial asks only whether the database takes the rows, and is rolled back.
+	Trial bool
+}
+
+// Batch keeps the books of one transaction. For each delivery the caller asks
+// [Batch.Begin] whether to parse it, and then reports with [Batch.Accept],
+// [Batch.Hold] or [Batch.Gone]. It ends with [Batch.Merge] and [Batch.Commit].
+type Batch struct {
+	// Ledger is the one that results.
+	Ledger *ledger.Ledger
+	// Window decides which rows are too old.
+	Window ledger.Window
+	// Moved are the applied versions whose rows need their new rank.
+	Moved []ledger.Version
+
+	plan   *Plan
+	source *schema.Source
+	mode   Mode
+	before State
+	group  Group
+	ranks  map[string]int64
+
+	// snapshot is the one that counts so far; those before it are superseded.
+	snapshot ledger.Version
+	// forgettable is the applied snapshot while --forget-missing lets an earlier
+	// one take its place. Its file is still there, so later ones are guarded against it.
+	forgettable ledger.Version
+
+	counts     Counts
+	arrivals   ledger.Arrivals
+	newContent bool
+	findings   Findings
+}
+
+// NewBatch begins a transaction's books. It leaves the state as it is.
+func (p *Plan) NewBatch(before State, group Group) *Batch {
+	b := &Batch{
+		Ledger: before.planned.Clone(), plan: p, source: p.in.Source, mode: p.in.Mode, Window: p.in.Window,
+		before: before, group: group, arrivals: before.skipped,
+	}
+	if b.source.Snapshot {
+		last := b.Ledger.Last(ledger.Applied)
+		if b.mode.Kind != FullReload || !b.mode.ForgetMissing {
+			b.snapshot = last
+		} else if _, listed := p.in.Listing.find(last.Path); listed && before.Migration.Rebuild != migrate.LoseVersions {
+			b.forgettable = last
+		}
+	}
+	paths := make([]string, len(group.Deliveries))
+	for i, d := range group.Deliveries {
+		paths[i] = d.File.Path
+	}
+	b.ranks, b.Moved = b.Ledger.Rank(paths)
+	return b
+}
+
+// NeedsHash reports whether [Batch.Begin] must know the file's hash, because
+// its stamp cannot tell whether it has changed.
+func (b *Batch) NeedsHash(d Delivery) bool {
+	e := b.Ledger.Entry(d.File.Path)
+	latest := e.Latest()
+	return d.Hold != nil || b.mayInheritHold(e) ||
+		(latest.Exists() && !sameStamp(d.File, latest) && !b.mode.readsAll() && d.File.Size == latest.Size)
+}
+
+// Begin returns the version to read the file as. If there is no need to parse
+// it, Begin settles the file, and returns false.
+func (b *Batch) Begin(d Delivery, hash string) (next ledger.Version, parse bool) {
+	e := b.Ledger.Entry(d.File.Path)
+	latest := e.Latest()
+	same := latest.Exists() && (sameStamp(d.File, latest) || hash == latest.Hash)
+	switch {
+	case b.mayInheritHold(e) && hash == e.Unread.Hash:
+		b.Hold(d.File, e.Unread.Hold, hash)
+		return next, false
+	case d.Hold != nil:
+		b.Hold(d.File, *d.Hold, hash)
+		return next, false
+	case same && !d.Reread:
+		latest.Stamp = d.File.Stamp
+		b.Ledger.Update(latest)
+		b.Ledger.ClearUnread(latest.Path)
+		b.counts.FilesUnchanged++
+		return next, false
+	}
+
+	next = b.newVersion(d.File.Path, ledger.Applied)
+	next.ID, next.Rank, next.Stamp, next.Floor = b.Ledger.NewID(), b.ranks[next.Path], d.File.Stamp, b.Window.FloorBelow(b.markFor(e))
+	if same && next.Floor.Valid {
+		// The same content must yield at least the rows that it did before.
+		next.Floor = b.Window.Backfilled(latest.Floor)
+	}
+	if b.snapshot.Exists() && ledger.ByPath(next, b.snapshot) < 0 {
+		next.State = ledger.Superseded
+	}
+	return next, true
+}
+
+func (b *Batch) newVersion(path string, state ledger.State) ledger.Version {
+	return ledger.Version{Path: path, State: state, Fingerprint: b.plan.settings.Fingerprint, RunID: b.plan.in.RunID, At: b.plan.in.Started}
+}
+
+// markFor returns the mark that new content of a file is judged against, if any is.
+func (b *Batch) markFor(e ledger.Entry) ledger.Floor {
+	switch {
+	case b.mode.readsAll() || b.source.Strategy != schema.StrategyWatermark:
+		return ledger.Floor{}
+	case e.Due():
+		return e.Unread.Floor
+	}
+	return b.Window.StartValue()
+}
+
+// Hold leaves a file unapplied. The hash is its content's if the reason lies in
+// what the file would do to the table, and is otherwise empty.
+func (b *Batch) Hold(file ledger.File, why ledger.Hold, hash string) {
+	v := b.newVersion(file.Path, ledger.Held)
+	v.Size, v.Hash, v.Floor, v.Hold = file.Size, hash, b.markFor(b.Ledger.Entry(file.Path)), why
+	b.Ledger.SetUnread(v)
+}
+
+// Gone is for a file that left the folder after it was listed.
+func (b *Batch) Gone(path string) { b.Ledger.ClearUnread(path) }
+
+// Reading is what a file turned out to hold.
+type Reading struct {
+	// Version is the one from [Batch.Begin], with its hash, size, counts and notices.
+	Version  ledger.Version
+	Arrivals ledger.Arrivals
+	Findings Findings
+}
+
+// Accept puts a version that was read whole into the ledger.
+func (b *Batch) Accept(file ledger.File, r Reading) {
+	next := r.Version
+	same := b.Ledger.Entry(file.Path).Latest().Hash == next.Hash
+	if b.source.Snapshot && next.State == ledger.Applied {
+		for _, v := range b.Ledger.InState(ledger.Applied) {
+			v.State = ledger.Superseded
+			b.Ledger.Update(v)
+		}
+		b.snapshot = next
+	}
+	b.Ledger.Add(next, same || !b.source.Appends())
+
+	if b.source.Strategy == schema.StrategyFileTime {
+		b.Window.Observe(&r.Arrivals, file.Modified.UnixMicro())
+	}
+	if same || b.mode.readsAll() || b.source.Snapshot {
+		r.Arrivals.Late, r.Arrivals.Worst = 0, 0 // Old rows that come again are not late.
+	}
+	if next.State == ledger.Superseded && !same && b.snapshot.RunID != next.RunID {
+		r.Findings.outranked = append(r.Findings.outranked, file.Path)
+	}
+	r.Findings.notice(next)
+	b.arrivals, b.findings = b.arrivals.Plus(r.Arrivals), b.findings.plus(r.Findings)
+	b.newContent = b.newContent || !same
+	b.counts.FilesRead++
+	b.counts.RowsRead += next.Accepted + next.Rejected + next.Skipped
+	b.counts.RowsRejected += next.Rejected
+	b.counts.RowsSkipped += next.Skipped
+}
+
+// endReading refuses a full reload or a withdrawal that would lose rows unasked.
+func (b *Batch) endReading() error {
+	switch {
+	case b.group.Trial:
+	case b.mode.Kind == FullReload:
+		return b.forgetUnread()
+	case b.mode.Kind == Withdraw && len(b.group.Deliveries) > 0 && !b.snapshot.Exists() && !b.mode.ForgetMissing:
+		return refuseEmptying(b.mode.File, b.group.Deliveries[0].File.Path)
+	}
+	return nil
+}
+
+// forgetUnread drops the versions that a full reload did not read, if it may.
+func (b *Batch) forgetUnread() error {
+	unread := b.Ledger.Where(func(v ledger.Version) bool { return v.ID <= b.before.Ledger.LastID() && v.WasRead() })
+	lost := slices.DeleteFunc(slices.Clone(unread), func(v ledger.Version) bool { return v.State != ledger.Applied || v.Accepted == 0 })
+	if len(lost) > 0 && !b.mode.ForgetMissing {
+		return refuseLoss(lost)
+	}
+	b.findings.forgotten = lost
+	for _, v := range unread {
+		b.Ledger.Remove(v)
+	}
+	return nil
+}
+
+func describeLoss(lost []ledger.Version) string {
+	var rows int64
+	for _, v := range lost {
+		rows += v.Accepted
+	}
+	return fmt.Sprintf("%s of %s that cannot be read again (gone, held or since appended to), first %s",
+		words.PluralUngrouped(rows, "row"), words.PluralUngrouped(len(lost), "file version"), lost[0].Path)
+}
+
+func refuseLoss(lost []ledger.Version) error {
+	return refusal.Errorf("a full reload would lose %s: restore the files that are gone or held, or add --forget-missing to keep only what the folder holds now",
+		describeLoss(lost))
+}

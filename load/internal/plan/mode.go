@@ -1,0 +1,52 @@
+package plan
+
+import "github.com/tidemark/tidemark/internal/refusal"
+
+// Kind is the job of a run.
+type Kind uint8
+
+const (
+	// Incremental reads the files that are new or changed.
+	Incremental Kind = iota
+	// FullReload reads every file, and forgets the versions that it did not read.
+	FullReload
+	// Withdraw takes one file's rows out.
+	Withdraw
+	// Verify reads every file into a temporary table, and stores nothing.
+	Verify
+)
+
+// Mode is what the user asked of a run. It is worked out once, and the rest of
+// the code asks it what follows.
+type Mode struct {
+	Kind Kind
+	// DryRun rolls everything back.
+	DryRun bool
+	// ForgetMissing allows losing rows whose files cannot be read again.
+	ForgetMissing bool
+	// Since is where a backfill starts.
+	Since string
+	// File is the one to withdraw.
+	File string
+}
+
+// Check refuses options that do not go together.
+func (m Mode) Check() error {
+	if m.ForgetMissing && m.Kind == Incremental {
+		return refusal.Errorf("--forget-missing applies only to --full-reload")
+	}
+	return nil
+}
+
+// Routine reports whether this is the run that a schedule makes, as opposed to
+// one that a person asked for. Only its refusal is worth a place in the run log.
+func (m Mode) Routine() bool { return m.Kind == Incremental && m.Since == "" }
+
+// OneTransaction reports whether the run must be able to take everything back.
+func (m Mode) OneTransaction() bool { return m.DryRun || m.readsAll() }
+
+// readsAll reports whether every row of every file is read, whatever the ledger and the mark say.
+func (m Mode) readsAll() bool { return m.Kind == FullReload || m.Kind == Verify }
+
+// loads reports whether the run looks for new files, and so follows the manifest's edits.
+func (m Mode) loads() bool { return m.Kind != Withdraw }

@@ -1,0 +1,70 @@
+package plan
+
+import (
+	"time"
+
+	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/load/internal/migrate"
+)
+
+// State is where a run stands between two transactions. Each [Batch] starts
+// from one and gives the next, so a transaction that rolls back leaves no trace.
+type State struct {
+	// Ledger, Control and Record are as the database has them.
+	Ledger  *ledger.Ledger
+	Control Control
+	Record  Record
+	// Migration is what is left of it to run.
+	Migration migrate.Plan
+	Findings  Findings
+
+	// planned is Ledger with the changes that needed no reading, and skipped
+	// sums up the files among them that are too old. The next commit stores both.
+	planned *ledger.Ledger
+	skipped ledger.Arrivals
+}
+
+// Control is a source's row in tidemark_control. Before the first commit it is the zero value.
+type Control struct {
+	Mark     ledger.Mark
+	Settings migrate.Settings
+	// LastContent is when new content was last applied.
+	LastContent time.Time
+	// Late counts the values that ever arrived below the mark, and Worst is the greatest distance.
+	Late, Worst int64
+}
+
+// Outcome is how a run ended. Package load describes each.
+type Outcome string
+
+// The outcomes, as the run log spells them.
+const (
+	Done        Outcome = "done"
+	DoneButHeld Outcome = "held"
+	Failed      Outcome = "failed"
+	Withdrew    Outcome = "withdrew"
+	Unfinished  Outcome = "unfinished"
+)
+
+// Record is an entry of the run log.
+type Record struct {
+	// Number counts a source's runs from 1.
+	Number  int64
+	RunID   string
+	Started time.Time
+	Seconds float64
+	Outcome Outcome
+	Error   string
+	Counts  Counts
+}
+
+// Finished reports whether the run has made its last commit.
+func (r Record) Finished() bool { return r.Outcome != "" && r.Outcome != Unfinished }
+
+// Counts are the figures of a run. Package load describes each.
+type Counts struct {
+	FilesRead, FilesUnchanged, FilesHeld, FilesSkipped int64
+	RowsRead, RowsRejected, RowsSkipped, RowsLate      int64
+	Inserted, Updated, Deleted                         int64
+	BytesRead, BytesTotal                              int64
+}

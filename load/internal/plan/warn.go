@@ -1,0 +1,86 @@
+package plan
+
+import (
+	"fmt"
+
+	"github.com/tidemark/tidemark/internal/words"
+	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/schema"
+)
+
+// maxWarnings of one sort are logged for a source; the rest are counted.
+const maxWarnings = 10
+
+type warnings []string
+
+func (w *warnings) addf(format string, args ...any) { *w = append(*w, fmt.Sprintf(format, args...)) }
+
+// addFirst adds the first few lines, and names the command that shows the rest.
+func (w *warnings) addFirst(lines []string, command string) {
+	*w = append(*w, lines[:min(len(lines), maxWarnings)]...)
+	if len(lines) > maxWarnings {
+		w.addf("and %d more like these; tidemark %s lists them", len(lines)-maxWarnings, command)
+	}
+}
+
+func (p *Plan) warnAboutListing() {
+	w, source, found, stored := (*warnings)(&p.Warnings), p.in.Source, p.in.Listing, p.in.Stored
+	if len(found.NearMisses) > 0 {
+		w.addf("%s would match files: %s but for letter case, first %s; to load them, widen the glob, as in *.{csv,CSV}",
+			words.PluralUngrouped(len(found.NearMisses), "file"), source.Files, found.NearMisses[0])
+	} else if len(found.Files) == 0 && stored.Ledger.Empty() {
+		w.addf("no file matches %s yet", source.Files)
+	}
+	if p.in.Mode.Since != "" && source.Strategy == schema.StrategyLedger {
+		w.addf("--since changes nothing, since this source skips no row or file")
+	}
+	if !stored.Control.Settings.Exist() || p.in.Mode.readsAll() {
+		return
+	}
+
+	glob := GlobOf(source)
+	unmatched := stored.Ledger.Where(func(v ledger.Version) bool { return v.State == ledger.Applied && !glob.Matches(v.Path) })
+	if len(unmatched) > 0 {
+		w.addf("files: %s no longer matches %s that kept its rows, first %s; tidemark withdraw removes them",
+			source.Files, words.PluralUngrouped(len(unmatched), "loaded file"), unmatched[0].Path)
+	}
+	if stored.Control.Settings.Fingerprint == p.settings.Fingerprint {
+		return
+	}
+	if lost := found.archived(stored.Ledger); len(lost) > 0 {
+		w.addf("the manifest has changed, and %s could not be reread, first %s; such rows stay as they were last read",
+			words.PluralUngrouped(len(lost), "archived file"), lost[0].Path)
+	}
+}
+
+// Warnings sums up what a run's transactions have found.
+func (s State) Warnings() []string {
+	var w warnings
+	f := s.Findings
+	w.addFirst(f.noticeLines(), "status")
+	w.addFirst(f.rejectLines(), "rejects")
+	if f.orphans != (Orphans{}) {
+		w.addf("withdrawn rows had won %s: %d fell back to an earlier row, and %d left the table",
+			words.PluralUngrouped(f.orphans.FellBack+f.orphans.Left, "key"), f.orphans.FellBack, f.orphans.Left)
+	}
+	if len(f.forgotten) > 0 {
+		w.addf("forgot %s", describeLoss(f.forgotten))
+	}
+	if skipped := s.Record.Counts.RowsSkipped; skipped > 0 {
+		w.addf("skipped %s below the watermark's window; tidemark verify lists any keys that this lost", words.PluralUngrouped(skipped, "row"))
+	}
+	tooOld := s.Ledger.Where(func(v ledger.Version) bool { return v.State == ledger.Skipped && v.RunID == s.Record.RunID })
+	if len(tooOld) > 0 {
+		w.addf("skipped %s older than the watermark's window; load --since takes them", words.PluralUngrouped(len(tooOld), "new or changed file"))
+	}
+	if len(f.outranked) > 0 {
+		w.addf("%s changed nothing, first %s: %s comes later in file order, and so is the snapshot that counts; names must sort by date, as yyyy-MM-dd does",
+			words.PluralUngrouped(len(f.outranked), "new snapshot"), f.outranked[0], s.Ledger.Last(ledger.Applied).Path)
+	}
+	var held []string
+	for _, v := range s.Ledger.InState(ledger.Held) {
+		held = append(held, "held "+v.Hold.At(v.Path))
+	}
+	w.addFirst(held, "status")
+	return w
+}

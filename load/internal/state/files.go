@@ -1,0 +1,92 @@
+package state
+
+import (
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidemark/tidemark/internal/sqlgen"
+	"github.com/tidemark/tidemark/internal/store"
+	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/load/internal/plan"
+)
+
+// ReadLedger returns the source's file versions.
+func (db *DB) ReadLedger() (*ledger.Ledger, error) {
+	if !db.Catalog.Has(db.Tables.Files) {
+		return ledger.New(), nil
+	}
+	var versions []ledger.Version
+	err := db.Query("read-files", sqlgen.Args{"table": db.Tables.Files}, func(rows *sql.Rows) error {
+		var v ledger.Version
+		var note string
+		if err := store.Scan(rows, &v.ID, &v.Path, &v.State, &v.Rank, &v.Size, &v.Stamp, &v.Hash, &v.Fingerprint,
+			&v.Floor, &v.Accepted, &v.Rejected, &v.Skipped, &note, &v.RunID, &v.At); err != nil {
+			return err
+		}
+		if err := decodeNote(&v, note); err != nil {
+			return fmt.Errorf("the ledger's note on %s is damaged: %w", v.Path, err)
+		}
+		versions = append(versions, v)
+		return nil
+	})
+	return ledger.New(versions...), err
+}
+
+// writeLedger also drops the rejects of the versions that are gone.
+func (db *DB) writeLedger(diff ledger.Diff) error {
+	if err := db.ExecOnVersions("delete-versions", db.Tables.Files, ledger.IDs(diff.Delete)); err != nil {
+		return err
+	}
+	withRejects := slices.DeleteFunc(diff.Gone, func(v ledger.Version) bool { return v.Rejected == 0 })
+	if err := db.ExecOnVersions("delete-versions", db.Tables.Rejects, ledger.IDs(withRejects)); err != nil {
+		return err
+	}
+	rows := store.NewRecords(db.Tables.Files)
+	for _, v := range diff.Insert {
+		rows.Add(db.Tables.Schema.Name, v.ID, v.Path, string(v.State), v.Rank, v.Size, v.Stamp, v.Hash, v.Fingerprint,
+			v.Floor, v.Accepted, v.Rejected, v.Skipped, encodeNote(v), v.RunID, v.At)
+	}
+	return db.Insert(rows)
+}
+
+// encodeNote returns the column note: why a version is held, or its notices as JSON.
+func encodeNote(v ledger.Version) string {
+	switch {
+	case v.State == ledger.Held:
+		return v.Hold.At(v.Path)
+	case len(v.Notices) == 0:
+		return ""
+	}
+	note, _ := json.Marshal(v.Notices) // Strings always marshal.
+	return string(note)
+}
+
+func decodeNote(v *ledger.Version, note string) error {
+	switch {
+	case v.State == ledger.Held:
+		v.Hold = format1Hold(*v, note)
+	case note != "":
+		return json.Unmarshal([]byte(note), &v.Notices)
+	}
+	return nil
+}
+
+// format1Hold recovers a hold from format 1, which stores only its message:
+// "PATH: REASON" or "PATH:LINE: REASON". It has a hash only for a file that was
+// held for what it would do to the table.
+func format1Hold(v ledger.Version, message string) ledger.Hold {
+	hold := ledger.Hold{Cause: ledger.Malformed}
+	line, reason, _ := strings.Cut(strings.TrimPrefix(message, v.Path), ": ")
+	hold.Line, _ = strconv.ParseInt(strings.TrimPrefix(line, ":"), 10, 64)
+	switch hold.Reason = reason; {
+	case strings.HasPrefix(reason, plan.ViolationPrefix):
+		hold.Cause = ledger.Violation
+	case v.Hash != "":
+		hold.Cause = ledger.Guarded
+	}
+	return hold
+}

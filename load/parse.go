@@ -1,0 +1,101 @@
+package load
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidemark/tidemark/csvfile"
+	"github.com/tidemark/tidemark/csvfile/cell"
+	"github.com/tidemark/tidemark/internal/store"
+	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/load/internal/plan"
+	"github.com/tidemark/tidemark/schema"
+)
+
+// rejectBuffer is how many bytes of rejects gather before they are written.
+const rejectBuffer = 4 << 20
+
+// buffers are reused from chunk to chunk, and from file to file.
+type buffers struct {
+	vectors []cell.Vector
+	// lineage holds the history's last columns: rank, version, line, deleted and rescued.
+	lineage [5]cell.Vector
+	keep    []bool
+	noNulls []bool
+}
+
+// parse streams a file's rows into the stager's table, and fills in the reading as it goes.
+func (st *stager) parse(file ledger.File, r *plan.Reading) (err error) {
+	s := st.session
+	r.Version.Hash, r.Version.Size, err = st.consume(file, func(m *meter) error {
+		summary, err := s.source.Scan(s.ctx, file.Path, m, func(chunk *csvfile.Chunk) error {
+			st.progress.Bytes = st.fileStart + m.bytes.Load()
+			s.loader.report(st.progress)
+			if err := st.recordRejects(chunk.Rejects, r); err != nil {
+				return err
+			}
+			return st.appendRows(chunk, r)
+		})
+		r.Version.Notices = summary.Notices
+		return err
+	})
+	return err
+}
+
+func (st *stager) recordRejects(rejects []csvfile.RowError, r *plan.Reading) error {
+	r.Version.Rejected += int64(len(rejects))
+	if st.rejects == nil {
+		return nil
+	}
+	for i := range rejects {
+		reject := &rejects[i]
+		r.Findings.Reject(reject)
+		st.rejects.Add(st.session.source.Schema.Name, r.Version.ID, reject.Line, reject.Column, reject.Reason, reject.Raw, joinKey(reject.Key))
+	}
+	if st.rejects.Bytes() < rejectBuffer {
+		return nil
+	}
+	return st.flushRejects()
+}
+
+// joinKey is the form in which a reject's key is stored, for explain to find.
+func joinKey(key []string) string { return strings.Join(key, "\x1f") }
+
+func (st *stager) appendRows(chunk *csvfile.Chunk, r *plan.Reading) error {
+	b, rows := &st.buffers, int64(chunk.Rows.Len())
+	var skipped int64
+	b.keep, skipped = st.batch.Window.Filter(chunk.Rows, r.Version.Floor, &r.Arrivals, b.keep[:0])
+	r.Version.Skipped += skipped
+	r.Version.Accepted += rows - skipped
+	if rows == skipped || r.Version.State != ledger.Applied {
+		return nil
+	}
+
+	b.vectors = append(append(b.vectors[:0], chunk.Rows.Columns...), b.lineageOf(chunk, r.Version)...)
+	if skipped > 0 {
+		for i := range b.vectors {
+			b.vectors[i].Keep(b.keep)
+		}
+	}
+	return st.session.db.Conn.Copy(st.session.ctx, st.into, b.vectors)
+}
+
+func (b *buffers) lineageOf(chunk *csvfile.Chunk, v ledger.Version) []cell.Vector {
+	rows := chunk.Rows.Len()
+	b.noNulls = slices.Grow(b.noNulls[:0], rows)[:rows]
+	for i, kind := range [...]schema.Type{schema.Int, schema.Int, schema.Int, schema.Bool} {
+		b.lineage[i] = cell.Vector{Type: kind, Null: b.noNulls, Ints: slices.Grow(b.lineage[i].Ints[:0], rows)[:rows]}
+	}
+	rank, id, line, deleted, rescued := b.lineage[0].Ints, b.lineage[1].Ints, b.lineage[2].Ints, b.lineage[3].Ints, &b.lineage[4]
+	for i := range rows {
+		rank[i], id[i], line[i], deleted[i] = v.Rank, v.ID, chunk.Lines[i], store.Bit(chunk.Rows.Deleted[i])
+	}
+	if chunk.Rescued.Len() > 0 {
+		return append(b.lineage[:4:4], chunk.Rescued)
+	}
+	rescued.Truncate(0)
+	for range rows {
+		rescued.AppendNull()
+	}
+	return b.lineage[:]
+}
