@@ -1,0 +1,390 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidemark/tidemark/csvfile"
+	"github.com/tidemark/tidemark/csvfile/cell"
+	"github.com/tidemark/tidemark/internal/refusal"
+	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/load/internal/migrate"
+	"github.com/tidemark/tidemark/schema"
+)
+
+// world is a landing folder and a database in memory. It drives this package as
+// run.go, apply.go and stage.go in package load do.
+//
+// A file is a list of words. "a=x" is a row with key a and value x, and "a=x@5"
+// also has 5 as its sequence and watermark value. A word with no "=" is a
+// rejected row, and "MALFORMED" spoils the whole file.
+type world struct {
+	t      *testing.T
+	source *schema.Source
+	folder map[string]file
+	now    time.Time
+	database
+
+	// commitBytes limits a group. A run crashes after crashAfter commits, unless that is 0.
+	commitBytes int64
+	crashAfter  int
+	// rebuild and refill stand for the next run's migration.
+	rebuild migrate.Rebuild
+	refill  bool
+	// allows is the target's constraint.
+	allows func(target map[string]string) bool
+
+	// These describe the last run.
+	runs     int
+	idle     bool
+	result   State
+	warnings []string
+}
+
+type file struct {
+	ledger.File
+	content string
+}
+
+type row struct {
+	key, value           string
+	sequence, rank, line int64
+}
+
+// database is what a transaction commits or rolls back.
+type database struct {
+	ledger  *ledger.Ledger
+	control Control
+	history map[int64][]row
+	target  map[string]string
+}
+
+var (
+	errViolation = errors.New("constraint")
+	errCrash     = errors.New("crash")
+)
+
+func newWorld(t *testing.T, edits ...func(*schema.Source)) *world {
+	source := &schema.Source{
+		Name: "s", Files: "*.csv", Key: []string{"k"}, SequenceBy: []string{"n"},
+		Columns: []schema.Column{{Name: "n", Type: schema.Int}, {Name: "k"}, {Name: "v"}},
+	}
+	for _, edit := range edits {
+		edit(source)
+	}
+	return &world{
+		t: t, source: source, folder: map[string]file{}, now: time.Date(2026, 7, 1, 0, 0, 0, 0, time.UTC), commitBytes: 1 << 20,
+		database: database{ledger: ledger.New(), history: map[int64][]row{}, target: map[string]string{}},
+		allows:   func(map[string]string) bool { return true },
+	}
+}
+
+func (w *world) put(path, content string) { w.putAged(path, content, 0) }
+
+func (w *world) putAged(path, content string, age time.Duration) {
+	w.now = w.now.Add(time.Second)
+	w.folder[path] = file{ledger.File{Path: path, Size: int64(len(content)), Modified: w.now.Add(-age), Stamp: w.now.String()}, content}
+}
+
+func (w *world) remove(path string) { delete(w.folder, path) }
+
+// load makes a routine run, and checks the table as [world.run] does.
+func (w *world) load(table string) {
+	w.t.Helper()
+	w.run(Mode{}, table)
+}
+
+// run expects a run to succeed, and to leave a table such as "a=x b=y".
+func (w *world) run(mode Mode, table string) {
+	w.t.Helper()
+	if err := w.try(mode); err != nil {
+		w.t.Fatal(err)
+	}
+	var rows []string
+	for _, key := range slices.Sorted(maps.Keys(w.target)) {
+		rows = append(rows, key+"="+w.target[key])
+	}
+	if got := strings.Join(rows, " "); got != table {
+		w.t.Fatalf("the table is %q, want %q", got, table)
+	}
+}
+
+func (w *world) refuses(mode Mode, reason string) {
+	w.t.Helper()
+	if err := w.try(mode); !refusal.Is(err) || !strings.Contains(err.Error(), reason) {
+		w.t.Fatalf("got %v, want a refusal with %q", err, reason)
+	}
+}
+
+func (w *world) warned(text string) {
+	w.t.Helper()
+	if !strings.Contains(strings.Join(w.warnings, "\n"), text) {
+		w.t.Errorf("no warning has %q: %q", text, w.warnings)
+	}
+}
+
+// holds checks the last run's held files, given as "a.csv:guarded b.csv:malformed".
+func (w *world) holds(want string) {
+	w.t.Helper()
+	var held []string
+	for _, v := range w.result.Ledger.InState(ledger.Held) {
+		held = append(held, v.Path+":"+string(v.Hold.Cause))
+	}
+	slices.Sort(held)
+	equal(w.t, strings.Join(held, " "), want)
+}
+
+func (w *world) counts() Counts { return w.result.Record.Counts }
+
+func equal[T comparable](t *testing.T, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+// try makes a run, however it ends.
+func (w *world) try(mode Mode) error {
+	p, err := w.plan(mode)
+	if err != nil {
+		return err
+	}
+	w.result = p.Start
+	for commits, backlog := 1, p.Deliveries; ; commits++ {
+		var g Group
+		g.Deliveries, g.Backlog = p.NextGroup(backlog, w.commitBytes)
+		if err := w.applyGroup(p, g); err != nil {
+			return err
+		}
+		if backlog = g.Backlog; len(backlog) == 0 {
+			w.warnings = slices.Concat(p.Warnings, w.result.Warnings())
+			return nil
+		}
+		if commits == w.crashAfter {
+			return errCrash
+		}
+	}
+}
+
+func (w *world) plan(mode Mode) (p *Plan, err error) {
+	if err := mode.Check(); err != nil {
+		return nil, err
+	}
+	w.runs++
+	var files []ledger.File
+	for _, path := range slices.Sorted(maps.Keys(w.folder)) {
+		files = append(files, w.folder[path].File)
+	}
+	in := Input{Source: w.source, Mode: mode, RunID: fmt.Sprint("run", w.runs), Started: w.now, Listing: Select(w.source, files)}
+	in.Stored = State{Control: w.control, Record: Record{RunID: in.RunID}}
+	in.Stored.Migration = migrate.Plan{Settings: migrate.SettingsOf(w.source), Rebuild: w.rebuild, Refill: w.refill}
+	if w.refill || w.rebuild != migrate.NoRebuild {
+		in.Stored.Migration.Statements = []string{"CREATE TABLE"}
+	}
+	w.rebuild, w.refill, w.idle = migrate.NoRebuild, false, false
+	if c := &in.Stored.Control; c.Settings.Mark != in.Stored.Migration.Settings.Mark {
+		c.Mark, c.Late, c.Worst = ledger.Mark{}, 0, 0
+	}
+	if in.Window, err = ledger.NewWindow(w.source, in.Stored.Control.Mark, w.now, mode.Since); err != nil {
+		return nil, err
+	}
+	if Unchanged(w.source, mode, w.control, in.Listing) {
+		if p, w.idle = Idle(in); w.idle {
+			return p, nil
+		}
+	}
+	in.Stored.Ledger = w.ledger
+	return Make(in)
+}
+
+func (w *world) applyGroup(p *Plan, g Group) error {
+	if err := w.transact(p, g); !errors.Is(err, errViolation) {
+		return err
+	}
+	if err := w.transact(p, Group{Trial: true}); err != nil {
+		return err
+	}
+	search := p.Bisect(g.Deliveries)
+	for files, more := search.Next(); more; files, more = search.Next() {
+		search.Report(w.transact(p, Group{Deliveries: files, Trial: true}))
+	}
+	g.Deliveries = search.Result()
+	return w.transact(p, g)
+}
+
+func (w *world) transact(p *Plan, g Group) error {
+	tx := database{history: map[int64][]row{}, target: maps.Clone(w.target)}
+	for id, rows := range w.history {
+		if w.result.Migration.Rebuild == migrate.LoseVersions {
+			id = 0
+		}
+		tx.history[id] = append(tx.history[id], rows...)
+	}
+	b := p.NewBatch(w.result, g)
+	for _, d := range g.Deliveries {
+		w.stage(tx, b, d)
+	}
+	for _, v := range b.Moved {
+		for i := range tx.history[v.ID] {
+			tx.history[v.ID][i].rank = v.Rank
+		}
+	}
+	m, err := b.Merge()
+	if err != nil {
+		return err
+	}
+	effect := tx.merge(m)
+	if !w.allows(tx.target) {
+		return errViolation
+	}
+	if g.Trial {
+		return nil
+	}
+	next := b.Commit(effect)
+	if !p.in.Mode.DryRun && p.in.Mode.Kind != Verify {
+		tx.ledger, tx.control = patched(w.ledger, w.result.Ledger.DiffTo(next.Ledger)), next.Control
+		w.database = tx
+	}
+	w.result = next
+	return nil
+}
+
+// patched stores a diff and reads the ledger back.
+func patched(stored *ledger.Ledger, diff ledger.Diff) *ledger.Ledger {
+	deleted := ledger.IDs(diff.Delete)
+	versions := append(stored.Where(func(v ledger.Version) bool { return !slices.Contains(deleted, v.ID) }), diff.Insert...)
+	slices.SortFunc(versions, func(a, b ledger.Version) int { return cmp.Compare(a.ID, b.ID) })
+	return ledger.New(versions...)
+}
+
+func (w *world) stage(tx database, b *Batch, d Delivery) {
+	// A file's content serves as its hash.
+	content, hash := w.folder[d.File.Path].content, ""
+	if b.NeedsHash(d) {
+		hash = "#" + content
+	}
+	next, parse := b.Begin(d, hash)
+	if !parse {
+		return
+	}
+	next.Hash, next.Size = "#"+content, d.File.Size
+	r := Reading{Version: next}
+	rows, hold := parseRows(content, b.Window, &r)
+	if hold != nil {
+		b.Hold(d.File, *hold, "")
+		return
+	}
+	if old := b.Baseline(r.Version); old.Exists() {
+		dropped := keysOf(tx.history[old.ID])
+		had := len(dropped)
+		for _, r := range rows {
+			delete(dropped, r.key)
+		}
+		if w.source.Snapshot {
+			had = len(tx.target)
+		}
+		if hold := b.Guard(int64(had), int64(len(dropped))); hold != nil {
+			b.Hold(d.File, *hold, next.Hash)
+			return
+		}
+	}
+	if next.State == ledger.Applied {
+		tx.history[next.ID] = rows
+	}
+	b.Accept(d.File, r)
+}
+
+func parseRows(content string, window ledger.Window, r *Reading) (rows []row, _ *ledger.Hold) {
+	v := &r.Version
+	for i, word := range strings.Fields(content) {
+		line := int64(i + 2)
+		key, rest, valid := strings.Cut(word, "=")
+		if word == "MALFORMED" {
+			return nil, &ledger.Hold{Cause: ledger.Malformed, Line: line, Reason: "malformed"}
+		}
+		if !valid {
+			v.Rejected++
+			r.Findings.Reject(&csvfile.RowError{Path: v.Path, Line: line, Column: "v", Problem: "missing", Reason: word})
+			continue
+		}
+		value, number, dated := strings.Cut(rest, "@")
+		sequence, _ := strconv.ParseInt(number, 10, 64)
+		batch := &cell.Batch{Columns: []cell.Vector{{Type: schema.Int, Ints: []int64{sequence}, Null: []bool{!dated}}}}
+		if _, skipped := window.Filter(batch, v.Floor, &r.Arrivals, nil); skipped > 0 {
+			v.Skipped++
+			continue
+		}
+		v.Accepted++
+		rows = append(rows, row{key, value, sequence, v.Rank, line})
+	}
+	return rows, nil
+}
+
+func keysOf(rows []row) map[string]bool {
+	keys := map[string]bool{}
+	for _, r := range rows {
+		keys[r.key] = true
+	}
+	return keys
+}
+
+// winner returns a key's greatest row and its version, or -1 if it has none.
+func (db database) winner(key string) (best row, version int64) {
+	version = -1
+	for id, rows := range db.history {
+		for _, r := range rows {
+			order := cmp.Or(cmp.Compare(r.sequence, best.sequence), cmp.Compare(r.rank, best.rank), cmp.Compare(id, version), cmp.Compare(r.line, best.line))
+			if r.key == key && (version < 0 || order > 0) {
+				best, version = r, id
+			}
+		}
+	}
+	return best, version
+}
+
+// merge touches only the keys of the listed versions, so one left off the list shows as a wrong table.
+func (db database) merge(m Merge) (effect Effect) {
+	for _, id := range m.Discard {
+		delete(db.history, id)
+	}
+	formerWinners := map[string]int64{}
+	for _, id := range slices.Concat(m.Added, m.Withdrawn) {
+		for key := range keysOf(db.history[id]) {
+			_, formerWinners[key] = db.winner(key)
+		}
+	}
+	for _, id := range m.Withdrawn {
+		delete(db.history, id)
+	}
+	for key, former := range formerWinners {
+		best, version := db.winner(key)
+		if m.CountOrphans && slices.Contains(m.Withdrawn, former) {
+			if version < 0 {
+				effect.Orphans.Left++
+			} else if !slices.Contains(m.Added, version) {
+				effect.Orphans.FellBack++
+			}
+		}
+		old, present := db.target[key]
+		switch {
+		case version < 0 && present:
+			delete(db.target, key)
+			effect.Deleted++
+		case version < 0:
+		case !present:
+			db.target[key] = best.value
+			effect.Inserted++
+		case old != best.value:
+			db.target[key] = best.value
+			effect.Updated++
+		}
+	}
+	return effect
+}
