@@ -117,10 +117,9 @@ func (r *run) makePlan(started time.Time) (_ *plan.Plan, err error) {
 	if in.Listing, err = list(s.ctx, s.loader.From, in.Source); err != nil {
 		return nil, err
 	}
-	if in.Window, err = r.openWindow(started); err != nil {
-		return nil, err
-	}
-	if plan.Unchanged(in.Source, r.mode, s.control, in.Listing) {
+	var windowErr error
+	in.Window, windowErr = r.openWindow(started)
+	if windowErr == nil && plan.Unchanged(in.Source, r.mode, s.control, in.Listing) {
 		// A refusal here may be wrong, since it takes the source as loaded. It is left to the full plan.
 		if in.Stored.Migration, err = s.planMigration(true, false); err == nil {
 			if idle, ok := plan.Idle(in); ok {
@@ -136,7 +135,7 @@ func (r *run) makePlan(started time.Time) (_ *plan.Plan, err error) {
 	if in.Stored.Migration, err = s.planMigration(in.Stored.Ledger.Loaded(), r.mode.Kind == plan.FullReload); err != nil {
 		return nil, err
 	}
-	if err := s.permit(in.Stored.Migration); err != nil {
+	if err := cmp.Or(s.permit(in.Stored.Migration), windowErr); err != nil {
 		return nil, err
 	}
 	p, err := plan.Make(in)
