@@ -23,7 +23,7 @@ var (
 	topSection = section{"the manifest", []string{"version", "package", "targets", "state_schema", "sources"},
 		`start with "version: 1" and "sources:"`}
 	sourceSection = section{"a source", []string{"files", "table", "key", "sequence_by", "delete_when", "strategy", "watermark",
-		"rewrites", "snapshot", "max_rejected", "new_columns", "expect_every", "csv", "columns"},
+		"duplicate_keys", "renamed_from", "rewrites", "snapshot", "max_rejected", "new_columns", "expect_every", "csv", "columns"},
 		"indent files, key and columns under its name"}
 	deleteSection    = section{"delete_when", []string{"column", "values"}, "write {column: op, values: [D]}"}
 	watermarkSection = section{"watermark", []string{"column", "lookback", "file"}, "write {column: updated_at, lookback: 7d}"}

@@ -33,12 +33,14 @@ func (s *settings) source(name string) *schema.Source {
 		Files:          s.glob(),
 		Table:          s.table(name),
 		Rewrites:       schema.Rewrites(s.choice("rewrites", "replace", "append") + 1),
+		DuplicateKeys:  schema.DuplicateKeys(s.choice("duplicate_keys", "last", "hold") + 1),
 		Snapshot:       s.flag("snapshot", false),
 		MaxRejected:    s.share("max_rejected"),
 		HoldNewColumns: s.choice("new_columns", "rescue", "hold") == 1,
 		ExpectEvery:    s.duration("expect_every"),
 		CSV:            s.csv(),
 	}
+	source.RenamedFrom, _ = s.text("renamed_from")
 	r := &sourceReader{settings: s, source: source}
 	r.columns()
 	source.Key = r.identifying("key", s.filledList("key"))

@@ -13,10 +13,14 @@ type Source struct {
 	Table Table
 	// StateSchema holds Tidemark's own tables; empty means the default schema.
 	StateSchema string
+	// RenamedFrom is the source's former name, whose stored state it takes over.
+	RenamedFrom string
 
 	Key        []string
 	SequenceBy []string
 	DeleteWhen DeleteWhen
+	// DuplicateKeys applies to rows of one file with equal key and sequence_by.
+	DuplicateKeys DuplicateKeys
 
 	Strategy  Strategy
 	Watermark Watermark
@@ -54,6 +58,19 @@ type DeleteWhen struct {
 	// Values are canonical text.
 	Values []string
 }
+
+// DuplicateKeys says what to do with a file in which different rows have the
+// same key and sequence_by. Wherever such a file loads, the later line wins.
+type DuplicateKeys uint8
+
+const (
+	// DuplicateKeysWarn loads the file, with a warning.
+	DuplicateKeysWarn DuplicateKeys = iota
+	// DuplicateKeysLast loads it with no warning.
+	DuplicateKeysLast
+	// DuplicateKeysHold holds it.
+	DuplicateKeysHold
+)
 
 // Strategy decides which files and rows a run takes.
 type Strategy uint8
