@@ -44,6 +44,8 @@ func literal(v reflect.Value) *jen.Statement {
 		return jen.Qual(schemaPath, "Strategy"+fieldName(value.String()))
 	case schema.Rewrites:
 		return jen.Qual(schemaPath, [...]string{"RewritesGuarded", "RewritesReplace", "RewritesAppend"}[value])
+	case schema.DuplicateKeys:
+		return jen.Qual(schemaPath, [...]string{"DuplicateKeysWarn", "DuplicateKeysLast", "DuplicateKeysHold"}[value])
 	case []string:
 		return jen.Index().String().Values(stringLiterals(value)...)
 	case []schema.Column:

@@ -72,6 +72,7 @@ func TestSchemaAndParserAgree(t *testing.T) {
 		"version": {0, 1, 2}, "targets": {"adf", []any{}, []any{"adf", "adf"}, []any{"mysql"}},
 		"table": {"a", "a.b", "a.b.c", ".a", ""}, "key": {"id", []any{}}, "sequence_by": {[]any{}, "v"},
 		"strategy": {"ledger", "watermark", "file_time", "full"}, "rewrites": {"replace", "append", "keep"},
+		"duplicate_keys": {"last", "hold", "warn", true}, "renamed_from": {"old", 2025, "", "a/b"},
 		"snapshot": {true, "yes", 1}, "new_columns": {"rescue", "hold", "drop"},
 		"max_rejected": {0, "0", "2.5%", "100%", "101%", 0.5, "-1%"}, "expect_every": {0, "1d", "1h30m", 5, "1w", "-1d"},
 		"lookback": {0, 5, -1, "x"}, "delimiter": {";", "\t", "tab", "ab", "a", `"`, ""}, "escape": {`\`, `"`, "/"},

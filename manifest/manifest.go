@@ -117,6 +117,7 @@ func (r *reader) sources(n *node) []*schema.Source {
 		r.fail(n.position, "sources must name at least one source", `write a name such as "sales:", with no dash, and indent its settings under it`)
 	}
 	var sources []*schema.Source
+	var renames []position
 	names, tables := map[string]string{}, map[string]string{}
 	for _, e := range n.entries {
 		name := e.key.text
@@ -138,7 +139,8 @@ func (r *reader) sources(n *node) []*schema.Source {
 				"give each its own table, or gather their files in one source")
 		}
 		tables[table] = name
-		sources = append(sources, source)
+		sources, renames = append(sources, source), append(renames, s.at("renamed_from"))
 	}
+	r.checkRenames(sources, renames)
 	return sources
 }

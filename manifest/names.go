@@ -24,14 +24,55 @@ var (
 	windowsDrive  = regexp.MustCompile(`^[A-Za-z]:`)
 )
 
-// checkSourceName demands a name that every system takes as a file's name.
 func (r *reader) checkSourceName(at position, name string) {
+	if problem, fix := sourceNameProblem(name); problem != "" {
+		r.fail(at, problem, fix)
+	}
+}
+
+// sourceNameProblem demands a name that every system takes as a file's name.
+func sourceNameProblem(name string) (problem, fix string) {
 	switch {
 	case utf8.RuneCountInString(name) > maxSourceName || len(name) > 2*maxSourceName:
-		r.fail(at, fmt.Sprintf("a source's name has at most %d characters and %d bytes", maxSourceName, 2*maxSourceName), "shorten it")
+		return fmt.Sprintf("a source's name has at most %d characters and %d bytes", maxSourceName, 2*maxSourceName), "shorten it"
 	case name == "" || name != strings.Trim(name, ". ") || strings.HasPrefix(name, "-") || windowsDevice.MatchString(name) ||
 		strings.ContainsAny(name, `<>:"/\|?*`) || strings.ContainsFunc(name, unicode.IsControl):
-		r.fail(at, "source "+words.Quote(name)+" cannot be a file's name on every system", "choose another, of letters, digits and _; table can still have this name")
+		return "source " + words.Quote(name) + " cannot be a file's name on every system", "choose another, of letters, digits and _; table can still have this name"
+	}
+	return "", ""
+}
+
+func (s *settings) formerName() string {
+	name, ok := s.text("renamed_from")
+	if ok {
+		if problem, _ := sourceNameProblem(name); problem != "" {
+			s.fail(s.at("renamed_from"), "renamed_from "+words.Quote(name)+" cannot have been a source's name", "write the name that the source had under sources")
+			return ""
+		}
+	}
+	return name
+}
+
+// checkRenames demands that each former name's state has exactly one heir.
+// places holds the position of each source's renamed_from.
+func (r *reader) checkRenames(sources []*schema.Source, places []position) {
+	current, heirs := map[string]bool{}, map[string]string{}
+	for _, source := range sources {
+		current[source.Name] = true
+	}
+	for i, source := range sources {
+		old := source.RenamedFrom
+		switch heir, claimed := heirs[old]; {
+		case old == "":
+		case old == source.Name:
+			r.fail(places[i], "renamed_from "+words.Quote(old)+" is this source's own name", "write the name that it had before, or remove the setting")
+		case current[old]:
+			r.fail(places[i], "renamed_from "+words.Quote(old)+" is still a source of this manifest", "remove that source, or this setting")
+		case claimed:
+			r.fail(places[i], fmt.Sprintf("sources %s and %s are both renamed from %s", words.Quote(heir), words.Quote(source.Name), words.Quote(old)), "keep renamed_from on one of them")
+		default:
+			heirs[old] = source.Name
+		}
 	}
 }
 

@@ -32,6 +32,7 @@ func (s *settings) source(name string) *schema.Source {
 		Name:           name,
 		Files:          s.glob(),
 		Table:          s.table(name),
+		RenamedFrom:    s.formerName(),
 		Rewrites:       schema.Rewrites(s.choice("rewrites", "replace", "append") + 1),
 		DuplicateKeys:  schema.DuplicateKeys(s.choice("duplicate_keys", "last", "hold") + 1),
 		Snapshot:       s.flag("snapshot", false),
@@ -40,7 +41,6 @@ func (s *settings) source(name string) *schema.Source {
 		ExpectEvery:    s.duration("expect_every"),
 		CSV:            s.csv(),
 	}
-	source.RenamedFrom, _ = s.text("renamed_from")
 	r := &sourceReader{settings: s, source: source}
 	r.columns()
 	source.Key = r.identifying("key", s.filledList("key"))

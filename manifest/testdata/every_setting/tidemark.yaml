@@ -12,6 +12,8 @@ sources:
     strategy: watermark
     watermark: {column: at, lookback: 1d12h}
     rewrites: append
+    duplicate_keys: hold
+    renamed_from: orders
     max_rejected: 7%
     new_columns: hold
     expect_every: 26h
@@ -36,6 +38,7 @@ sources:
     files: stock/*.csv
     key: id
     snapshot: true
+    duplicate_keys: last
     strategy: file_time
     watermark: {file: marks/watermark.json, lookback: 90m}
     columns: [{name: id, type: int}, {name: price, type: decimal}]
