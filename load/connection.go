@@ -17,8 +17,10 @@ type access uint8
 const (
 	// readingWithoutLock is for single queries, which see one commit anyway.
 	readingWithoutLock access = iota
-	// readingUnderLock takes the source's lock and commits nothing.
+	// readingUnderLock takes the source's lock, and writes only to temporary tables.
 	readingUnderLock
+	// rehearsing writes under the lock, and commits nothing.
+	rehearsing
 	writing
 )
 
@@ -51,6 +53,14 @@ func (c *connection) session(ctx context.Context, source Source, do func(*sessio
 	}
 	for try := 1; ; try++ {
 		err := c.trySession(ctx, source, do)
+		if c.access == readingUnderLock && store.Is(err, store.Denied) {
+			// Verify rehearses pending DDL, for which a file must be opened for writing.
+			writable := &connection{loader: c.loader, access: rehearsing}
+			second := errors.Join(writable.trySession(ctx, source, do), writable.close())
+			if !store.Is(second, store.Denied) {
+				err = second
+			}
+		}
 		if err == nil {
 			return nil
 		}
@@ -99,6 +109,11 @@ func (c *connection) trySession(ctx context.Context, source Source, do func(*ses
 	}
 	s := newSession(ctx, c.loader, c.conn, source)
 	defer func() {
+		if c.access < rehearsing {
+			err = s.withRightToRead(err)
+		} else if c.access == rehearsing {
+			err = needing(err, rightToRehearse)
+		}
 		// Closing is the one way to be sure that no lock or transaction is left.
 		if err != nil {
 			_ = c.close()
@@ -113,8 +128,10 @@ func (c *connection) trySession(ctx context.Context, source Source, do func(*ses
 	if c.access == readingWithoutLock {
 		return work()
 	}
-	return s.withLock("source "+source.Schema.Name, work)
+	return s.withLock(sourceLock(source), work)
 }
+
+func sourceLock(source Source) string { return "source " + source.Schema.Name }
 
 func (c *connection) open(ctx context.Context, source Source) error {
 	if err := ctx.Err(); err != nil || c.conn != nil {
@@ -124,7 +141,7 @@ func (c *connection) open(ctx context.Context, source Source) error {
 		return refusal.Errorf("the loader has no Store")
 	}
 	return c.loader.waitForLock(source.Schema.Name, func(wait time.Duration) error {
-		conn, err := c.loader.Store.Connect(ctx, store.Request{Wait: wait, Commits: c.access == writing})
+		conn, err := c.loader.Store.Connect(ctx, store.Request{Wait: wait, Commits: c.access == writing, ReadOnly: c.access < rehearsing})
 		if err == nil {
 			c.conn, c.reached = conn, true
 		}

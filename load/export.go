@@ -77,7 +77,7 @@ func (s *session) print(w io.Writer, format Format, columns []schema.Column, fil
 		return err
 	}
 	if err := fill(out); err != nil {
-		if _, retried := errors.AsType[*store.Error](err); retried {
+		if store.Is(err, store.Transient) || store.Is(err, store.Unreachable) {
 			return errors.New(err.Error()) // Trying again would print rows twice.
 		}
 		return err

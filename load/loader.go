@@ -26,9 +26,9 @@ type Store interface {
 	store.Connector
 }
 
-// Loader loads sources from a landing folder into a database. Its methods
-// take each source's lock, so that any number of them, in any number of
-// processes, may overlap.
+// Loader loads sources from a landing folder into a database. Any number of
+// calls of its methods, in any number of processes, may overlap: those that
+// need it take each source's lock.
 type Loader struct {
 	Store Store
 	// From is needed by Run, Verify and Withdraw.
@@ -125,9 +125,9 @@ func (l *Loader) eachSession(ctx context.Context, mode access, do func(*session)
 }
 
 // inspectEach returns what look finds for each source that does not fail.
-func inspectEach[T any](ctx context.Context, l *Loader, look func(*session) (T, error)) ([]T, error) {
+func inspectEach[T any](ctx context.Context, l *Loader, mode access, look func(*session) (T, error)) ([]T, error) {
 	var all []T
-	err := l.eachSource(readingUnderLock, func(c *connection, source Source) error {
+	err := l.eachSource(mode, func(c *connection, source Source) error {
 		var found T
 		err := c.session(ctx, source, func(s *session) (err error) {
 			found, err = look(s)

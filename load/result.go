@@ -58,6 +58,8 @@ type Result struct {
 	Held []HeldFile `json:"held,omitempty"`
 	// Error says why the run failed. The counts then cover what was committed.
 	Error string `json:"error,omitempty"`
+	// Stopped is set if the error is only that the context was cancelled.
+	Stopped bool `json:"stopped,omitempty"`
 }
 
 // HeldFile is a file that no run will apply until it or the manifest is fixed.
@@ -91,6 +93,10 @@ const (
 	Withdrew Outcome = "withdrew"
 	// Unfinished committed part of a backlog, and was then killed.
 	Unfinished Outcome = "unfinished"
+	// Stopped committed part of a backlog, and was then cancelled.
+	Stopped Outcome = "stopped"
+	// Running has committed part of a backlog, and still holds the lock. Only [Loader.Status] can tell: the log has it as unfinished.
+	Running Outcome = "running"
 )
 
 // RunRecord is an entry of the run log, tidemark_runs.

@@ -33,7 +33,7 @@ func (l *Loader) Run(ctx context.Context, options Options) ([]Result, error) {
 func (l *Loader) run(ctx context.Context, mode plan.Mode) ([]Result, error) {
 	access := writing
 	if mode.DryRun {
-		access = readingUnderLock
+		access = rehearsing
 	}
 	id := l.now().Format("20060102T150405Z-") + strings.ToLower(rand.Text()[:8])
 	seeds := l.readWatermarkFiles(ctx)
@@ -44,7 +44,9 @@ func (l *Loader) run(ctx context.Context, mode plan.Mode) ([]Result, error) {
 		if r.plan != nil && r.state.Ledger != nil {
 			r.warn(r.state.Warnings())
 		}
-		if err != nil {
+		if errors.Is(err, context.Canceled) {
+			r.logStop(ctx, c)
+		} else if err != nil {
 			r.logFailure(ctx, c, err)
 		}
 		results = append(results, r.result(source, err))
@@ -242,7 +244,7 @@ func (r *run) result(source Source, err error) Result {
 		result.Held = heldFiles(r.state.Ledger)
 	}
 	if err != nil {
-		result.Error = err.Error()
+		result.Error, result.Stopped = err.Error(), errors.Is(err, context.Canceled)
 	}
 	return result
 }

@@ -53,7 +53,7 @@ const maxDifferences = 10_000
 // with the live tables. It changes nothing. It returns a verification for each
 // source that it could compare.
 func (l *Loader) Verify(ctx context.Context) ([]Verification, error) {
-	return inspectEach(ctx, l, func(s *session) (Verification, error) {
+	return inspectEach(ctx, l, readingUnderLock, func(s *session) (Verification, error) {
 		v := Verification{Source: s.source.Schema.Name}
 		err := s.verify(&v)
 		return v, err
@@ -67,7 +67,7 @@ func (s *session) verify(v *Verification) error {
 	}
 	db, migration := s.db, p.Start.Migration
 	return db.Transaction(false, func() error {
-		if err := db.ExecAll(append(migration.DDL(), db.Tables.Create(db.Tables.Reload), db.Tables.Create(db.Tables.Counted))); err != nil {
+		if err := s.prepareVerification(migration.DDL()); err != nil {
 			return err
 		}
 		batch := p.NewBatch(p.Start, plan.Group{Deliveries: p.Deliveries})

@@ -25,6 +25,8 @@ type Request struct {
 	Wait time.Duration
 	// Commits is false if nothing will be committed, so no file need be created.
 	Commits bool
+	// ReadOnly is set if only temporary tables will be written, so that a file can be shared with other readers.
+	ReadOnly bool
 }
 
 // Conn is one database session. Closing it rolls back and releases its locks.
@@ -65,6 +67,8 @@ const (
 	Misconfigured
 	// Violation means that the database will not take some row, as for a constraint: its file is held.
 	Violation
+	// Denied means that the user lacks a right, or that the database is read-only.
+	Denied
 )
 
 // Error is a database's error with its meaning.

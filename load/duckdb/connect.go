@@ -4,10 +4,12 @@ package duckdb
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -45,14 +47,14 @@ func (d database) Connect(ctx context.Context, request store.Request) (store.Con
 	for deadline := time.Now().Add(request.Wait); ; {
 		select {
 		case fileLock <- struct{}{}:
-			c, err := open(ctx, path, settings, request.Commits)
+			c, err := open(ctx, path, settings, request)
 			if err == nil {
 				c.fileLock = fileLock
 				return c, nil
 			}
 			<-fileLock
 			if !lockedByAnotherProcess(err) {
-				return nil, fmt.Errorf("open %s: %w", path, err)
+				return nil, fmt.Errorf("open %s: %w", path, explain(err))
 			}
 		default:
 		}
@@ -71,15 +73,16 @@ func lockedByAnotherProcess(err error) bool {
 		strings.Contains(message, "File is already open")
 }
 
-func open(ctx context.Context, path, settings string, create bool) (*conn, error) {
+func open(ctx context.Context, path, settings string, request store.Request) (*conn, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		if !create {
-			path = "" // Nothing will be committed, so an in-memory database will do.
+		if !request.Commits {
+			// Nothing will be committed, so an in-memory database will do. That cannot be read-only.
+			path, settings, request.ReadOnly = "", "access_mode=read_write&"+settings, false
 		} else if err := createFile(path); err != nil {
 			return nil, err
 		}
 	}
-	connector, err := driver.NewConnector(path+"?"+settings, nil)
+	connector, err := newConnector(path, settings, request.ReadOnly)
 	if err != nil {
 		return nil, err
 	}
@@ -93,6 +96,20 @@ func open(ctx context.Context, path, settings string, create bool) (*conn, error
 		return nil, errors.Join(err, session.Close())
 	}
 	return c, nil
+}
+
+// newConnector opens a file. Of a setting that is given twice, the first counts.
+func newConnector(path, settings string, readOnly bool) (*driver.Connector, error) {
+	if readOnly {
+		// Readers would otherwise spill into one folder beside the file, under the same names.
+		spill := url.QueryEscape(filepath.Join(os.TempDir(), "tidemark-"+rand.Text()))
+		connector, err := driver.NewConnector(path+"?"+settings+"&access_mode=read_only&temp_directory="+spill, nil)
+		// If the calling program has the file open itself, only its own settings get in.
+		if err == nil || !strings.Contains(err.Error(), "different configuration") {
+			return connector, err
+		}
+	}
+	return driver.NewConnector(path+"?"+settings, nil)
 }
 
 // createFile creates an empty database atomically, by linking a finished file
@@ -122,6 +139,11 @@ func explain(err error) error {
 	if known, ok := errors.AsType[*driver.Error](err); ok && (known.Type == driver.ErrorTypeConstraint || known.Type == driver.ErrorTypeConversion) {
 		return &store.Error{Kind: store.Violation, Err: err}
 	}
+	for _, sign := range []string{"in read-only mode", "Permission denied", "Read-only file system", "Access is denied"} {
+		if strings.Contains(err.Error(), sign) {
+			return &store.Error{Kind: store.Denied, Err: err}
+		}
+	}
 	return err
 }
 
@@ -137,7 +159,7 @@ type conn struct {
 func (*conn) Dialect() schema.Target { return schema.DuckDB }
 func (c *conn) Catalog() string      { return c.catalog }
 
-// Lock has nothing to do: a connection has the whole database to itself.
+// Lock has nothing to do: a connection that can write has the whole database to itself.
 func (*conn) Lock(context.Context, string, time.Duration) error { return nil }
 func (*conn) Unlock(context.Context, string) error              { return nil }
 

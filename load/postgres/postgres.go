@@ -150,6 +150,8 @@ func explain(err error) error {
 		return &store.Error{Kind: store.Violation, Err: errors.New(strings.TrimSuffix(known.Message+": "+known.Detail, ": "))}
 	case class == "08", class == "40", known.Code == "53300", known.Code == lockNotAvailable, strings.HasPrefix(known.Code, "57P0"):
 		return &store.Error{Kind: store.Transient, Err: err}
+	case known.Code == "42501", known.Code == "25006": // a missing privilege, a read-only transaction
+		return &store.Error{Kind: store.Denied, Err: err}
 	}
 	return err
 }

@@ -32,6 +32,8 @@ var (
 	}
 	// Overflow, NULL, constraint, duplicate key, truncation, an oversized index entry or row, a trigger's rollback.
 	refusalNumbers = []int32{220, 242, 8115, 515, 547, 2601, 2627, 2628, 8152, 1946, 511, 3609}
+	// No permission on an object, on a column or in the database; a read-only database.
+	deniedNumbers = []int32{229, 230, 262, 3906}
 )
 
 func explain(err error) error {
@@ -58,6 +60,8 @@ func explainNumber(err mssql.Error) error {
 		return &store.Error{Kind: store.Transient, Wait: 10 * time.Second, Err: err}
 	case slices.Contains(transientNumbers, err.Number):
 		return &store.Error{Kind: store.Transient, Err: err}
+	case slices.Contains(deniedNumbers, err.Number):
+		return &store.Error{Kind: store.Denied, Err: err}
 	case err.Number == cannotOpenDatabase:
 		return &store.Error{Kind: store.Unreachable, Err: err}
 	case slices.Contains(refusalNumbers, err.Number), err.Number >= firstUserError && err.ProcName != "":

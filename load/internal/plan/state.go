@@ -44,6 +44,7 @@ const (
 	Failed      Outcome = "failed"
 	Withdrew    Outcome = "withdrew"
 	Unfinished  Outcome = "unfinished"
+	Stopped     Outcome = "stopped"
 )
 
 // Record is an entry of the run log.
