@@ -22,6 +22,7 @@ func (w *worker) decode() {
 			w.decodeGathered()
 		}
 	}
+	w.finishDoubts()
 	// Malformed records are rejected before the invalid ones of their run.
 	slices.SortFunc(w.chunk.Rejects, func(a, b RowError) int { return cmp.Compare(a.Line, b.Line) })
 }
@@ -38,6 +39,10 @@ func (w *worker) decodePlain() (more bool) {
 	for i := range lines {
 		lines[i] = line + int64(i)
 	}
+	if last := len(lines) - 1; last >= 0 {
+		w.lastOffset, w.doubts.lastLine = offset+records.RecordOffset(&w.run, last), lines[last]
+	}
+	w.runExtras = len(w.extras)
 	w.decodeRun(func(record int) int { return offset + records.RecordOffset(&w.run, record) })
 	return more
 }
@@ -48,11 +53,24 @@ func (w *worker) decodeGathered() {
 	w.run.Reset()
 	w.offsets = w.offsets[:0]
 	for offset := p.Offset(); w.err == nil && w.run.Len() < gatheredRecords && p.Next(); offset = p.Offset() {
+		if p.Blank() {
+			continue
+		}
+		// A run is only as wide as its rows, or each short row would pay for
+		// all the unnamed cells that end the header.
+		extras := min(len(w.extras), max(len(p.Cells), w.width)-w.found)
+		if w.run.Len() > 0 && extras != w.runExtras {
+			p.MoveTo(offset, p.Line)
+			break
+		}
+		w.runExtras, w.lastOffset, w.doubts.lastLine = extras, offset, p.Line
 		switch {
-		case p.Blank():
-		case (p.Flaws != 0 || len(p.Cells) != len(w.header) || hasNUL(p)) && w.rejectMalformed():
+		case (p.Flaws != 0 || len(p.Cells) != len(w.header) || w.hasSurplus(len(p.Cells)) || p.SpansLines() || hasNUL(p)) && w.rejectMalformed():
 		case w.allText && w.mayBeHeader() && w.rejectHeader(false):
 		default:
+			if p.HasSplitQuotes() {
+				w.splitQuoteLines = append(w.splitQuoteLines, p.Line)
+			}
 			w.run.Append(w.arrange()...)
 			w.offsets, w.chunk.Lines = append(w.offsets, offset), append(w.chunk.Lines, p.Line)
 		}
@@ -69,13 +87,14 @@ func (w *worker) decodeRun(offsetOf func(record int) int) {
 	if w.run.Len() == 0 {
 		return
 	}
+	first := len(w.chunk.Lines) - w.run.Len()
+	w.weighDates(w.chunk.Lines[first:])
 	rejects := w.Decoder.Decode(&w.run, w.chunk.Rows)
 	if len(rejects) == 0 && len(w.extras) == 0 {
 		return
 	}
 	p := &w.parser
 	defer p.MoveTo(p.Offset(), p.NextLine())
-	first := len(w.chunk.Lines) - w.run.Len()
 	accepted := w.chunk.Lines[:first]
 	for record, line := range w.chunk.Lines[first:] {
 		if len(rejects) == 0 || rejects[0].Record != record {
@@ -95,7 +114,7 @@ func (w *worker) decodeRun(offsetOf func(record int) int) {
 }
 
 // arrange returns the current record's cells in manifest order, with the nulls
-// emptied, and then its extras.
+// emptied, and then the extras that it reaches.
 func (w *worker) arrange() [][]byte {
 	cells, nulls := w.parser.Cells, w.Schema.CSV.Nulls
 	for column, position := range w.positions {
@@ -109,10 +128,8 @@ func (w *worker) arrange() [][]byte {
 		w.cells[column] = text
 	}
 	extras := w.cells[len(w.positions):]
-	for i, extra := range w.extras {
-		if extras[i] = nil; extra.position < len(cells) {
-			extras[i] = cells[extra.position]
-		}
+	for i, extra := range w.extras[:w.runExtras] {
+		extras[i] = cells[extra.position]
 	}
-	return w.cells
+	return w.cells[:len(w.positions)+w.runExtras]
 }

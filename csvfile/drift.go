@@ -8,6 +8,9 @@ import (
 	"github.com/tidemark/tidemark/schema"
 )
 
+// mostAddedNotices is how many new columns are named one by one.
+const mostAddedNotices = 100
+
 // checkDrift holds a file that lacks a column it needs, or has one it may not.
 func (l *layout) checkDrift() error {
 	for i, column := range l.Schema.Columns {
@@ -79,6 +82,7 @@ func (l *layout) suggestAlias(column schema.Column) string {
 // gravest first. An unnamed column counts only if filled says that it has a value.
 func (l *layout) drift(filled []int64) []Notice {
 	var notices, renamed []Notice
+	unlisted := 0
 	for i, e := range l.extras {
 		what := "new column " + words.Quote(e.name) + " is not in the manifest"
 		if e.unnamed {
@@ -87,14 +91,26 @@ func (l *layout) drift(filled []int64) []Notice {
 			}
 			what = fmt.Sprintf("%s has no name, but has a value on line %d", e.name, filled[i])
 		}
-		notices = append(notices, Notice{"column_added", e.name, what + "; its values are kept for explain, and are not in the table"})
+		notice := Notice{Kind: "column_added", Column: e.name, Message: what + "; its values are kept for explain, and are not in the table"}
+		if e.key != e.name {
+			notice.RescuedAs = e.key // Only this notice keeps the whole name.
+		} else if len(notices) >= mostAddedNotices {
+			unlisted++
+			continue
+		}
+		notices = append(notices, notice)
+	}
+	if unlisted > 0 {
+		notices = append(notices, Notice{Kind: "column_added",
+			Message: "the manifest also lacks " + words.PluralUngrouped(int64(unlisted), "more column") + "; the values are kept for explain, and are not in the table"})
 	}
 	for i, column := range l.Schema.Columns {
 		switch position := l.positions[i]; {
 		case l.lacks(i):
-			notices = append(notices, Notice{"column_dropped", column.Name, l.droppedMessage(column)})
+			notices = append(notices, Notice{Kind: "column_dropped", Column: column.Name, Message: l.droppedMessage(column)})
 		case position != absent && l.header[position] != column.Name:
-			renamed = append(renamed, Notice{"column_renamed", column.Name, fmt.Sprintf("column %s is read from the header %s", column.Name, words.Quote(l.header[position]))})
+			renamed = append(renamed, Notice{Kind: "column_renamed", Column: column.Name,
+				Message: fmt.Sprintf("column %s is read from the header %s", column.Name, words.Quote(l.header[position]))})
 		}
 	}
 	return slices.Concat(notices, renamed, l.moved())
@@ -123,7 +139,7 @@ func (l *layout) moved() []Notice {
 		}
 		if previous != absent && position < l.positions[previous] {
 			name := l.Schema.Columns[i].Name
-			return []Notice{{"column_moved", name, fmt.Sprintf("the columns are not in the manifest's order (%s comes before %s), and are read by name",
+			return []Notice{{Kind: "column_moved", Column: name, Message: fmt.Sprintf("the columns are not in the manifest's order (%s comes before %s), and are read by name",
 				name, l.Schema.Columns[previous].Name)}}
 		}
 		previous = i

@@ -85,7 +85,11 @@ func (s Source) readHeader(path string, text *records.Reader) (*layout, error) {
 		case first == nil:
 			return nil, hold(0, "no row ends within the file's first %d MiB, which is the limit for a record and for what stands above the header; "+
 				"check the file's quotes and line ends, and csv.skip_rows", lastHeadBytes>>20)
-		case s.Schema.CSV.NoHeader:
+		}
+		if err := h.checkSeparator(best); err != nil {
+			return nil, err
+		}
+		if s.Schema.CSV.NoHeader {
 			text.Skip(first.start)
 			return h.newLayout(&headRow{dialect: best.dialect, cells: h.names.wanted})
 		}
@@ -183,6 +187,11 @@ func (h *headerSearch) byName(header *headRow) (*layout, error) {
 
 // noHeader holds a file in which no row names a column, with the likeliest cause.
 func (h *headerSearch) noHeader(first *headRow) error {
+	for c, rows := h.cursor(first.dialect.Delimiter), 0; rows < headerRows && c.next(); rows++ {
+		if err := h.checkSeparator(c.row(0)); err != nil {
+			return err
+		}
+	}
 	for _, delimiter := range []byte(records.Delimiters + ":~^\x01\x1f ") {
 		if best, _, _ := h.search([]byte{delimiter}); best != nil && best.score >= min(2, len(h.names.wanted)) {
 			return hold(best.line, "the header's delimiter is %q, not %q; set csv.delimiter: %[1]q (left unset, it is found among , ; tab and |)",

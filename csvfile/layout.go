@@ -26,8 +26,8 @@ type layout struct {
 	// positions holds each column's place in a record, or absent; found counts the places.
 	positions []int
 	found     int
-	// used tells, for each place, whether a column is there.
-	used []bool
+	// columnAt holds the column at each place, or absent.
+	columnAt []int
 	// constants holds the cells that come from the path.
 	constants [][]byte
 	extras    []extra
@@ -37,6 +37,13 @@ type layout struct {
 	places []int
 	// allText tells that the decoder might accept a header as a row.
 	allText bool
+	// dates lists the columns whose dates need watching, with no evidence.
+	dates []dateEvidence
+
+	// surveyed tells that usualWidth is known, as it is not while rows above the header are tried.
+	surveyed bool
+	// usualWidth is how many cells most of the first rows have, or 0.
+	usualWidth int
 }
 
 // extra is a column of the file that the manifest lacks.
@@ -45,6 +52,8 @@ type extra struct {
 	// name is unique in the file, and made up if the column is unnamed.
 	name    string
 	unnamed bool
+	// key stands for the name in each row's rescued values. It is unique and short.
+	key string
 }
 
 func (h *headerSearch) newLayout(header *headRow) (*layout, error) {
@@ -63,12 +72,13 @@ func (h *headerSearch) newLayout(header *headRow) (*layout, error) {
 }
 
 func (l *layout) surveyColumns() {
-	l.used = make([]bool, len(l.header))
+	l.columnAt = slices.Repeat([]int{absent}, len(l.header))
+	l.dates = doubtedDates(l.Schema)
 	l.allText = true
 	for column, position := range l.positions {
 		if position != absent {
 			l.found++
-			l.used[position] = true
+			l.columnAt[position] = column
 			l.allText = l.allText && l.Schema.Columns[column].Type == schema.String
 		}
 	}
@@ -82,7 +92,7 @@ func (l *layout) surveyHeader() {
 			l.width = position + 1
 			l.headerWords[name], l.headerWords[records.Fold(name)] = true, true
 		}
-		if l.used[position] {
+		if l.columnAt[position] != absent {
 			continue
 		}
 		e := extra{position: position, name: name, unnamed: name == ""}
@@ -94,6 +104,9 @@ func (l *layout) surveyHeader() {
 		}
 		taken[e.name] = true
 		l.extras = append(l.extras, e)
+	}
+	for i := range l.extras {
+		l.extras[i].key = rescueKey(l.extras[i], taken)
 	}
 }
 

@@ -30,6 +30,8 @@ func quoteFix(p *records.Parser, dialect records.Dialect) string {
 		return "double a backslash that ends a quoted cell, or remove csv.escape"
 	case escaped:
 		return `set csv.escape: '\' to read \" as a quote`
+	case dialect.Delimiter == '\t':
+		return "put quotes round the whole cell, and double those inside it, or set csv.quote: none if quotes are text"
 	}
 	return "put quotes round the whole cell, and double those inside it"
 }
@@ -41,6 +43,11 @@ func quoteRecord(p *records.Parser) string {
 // rejectMalformed rejects the record, or holds the file, if its shape is wrong.
 func (w *worker) rejectMalformed() bool {
 	p := &w.parser
+	if w.dialect.Delimiter == '\t' && w.surveyed && p.SpansLines() && p.EachLineHas(w.isRowWidth) {
+		w.err = hold(p.Line, "a quote in %s runs over lines that each have the header's number of cells, so rows may have run together; "+
+			`set csv.quote: none if quotes are text, or csv.quote: '"' if this is one row`, quoteRecord(p))
+		return true
+	}
 	if w.err = quoteFault(p, w.dialect); w.err != nil {
 		return true
 	}
@@ -56,6 +63,10 @@ func (w *worker) rejectMalformed() bool {
 	case p.Flaws&records.TooManyCells != 0 || len(p.Cells) > len(w.header) && slices.ContainsFunc(p.Cells[w.width:], isFilled):
 		problem = "with too many cells"
 		reason = fmt.Sprintf("has more than %d cells; put quotes round a cell that contains %q", w.width, w.dialect.Delimiter)
+	case w.hidesDelimiter():
+		problem = "with surplus empty cells that may hide a delimiter"
+		reason = fmt.Sprintf("has %d cells for %d columns, and is also valid if a value contains %q; put quotes round that value, or remove the empty cells at the end",
+			len(p.Cells), w.width, w.dialect.Delimiter)
 	default:
 		return false
 	}

@@ -47,7 +47,7 @@ func (w *worker) compareWithHeader() (kept, moved, strangers int) {
 		text := w.parser.Cells[position]
 		switch {
 		case position < len(w.header) && string(text) == w.header[position]:
-			if w.used[position] {
+			if w.columnAt[position] != absent {
 				kept++
 			}
 		case column != absent && w.positions[column] == position:

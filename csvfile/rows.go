@@ -26,7 +26,11 @@ func Rows[Row any](source Source, path string, r io.Reader, rowAt func(columns [
 		switch {
 		case err == nil:
 			for _, notice := range summary.Notices {
-				slog.Warn(notice.Message, "source", source.Schema.Name, "file", path)
+				place := []any{"source", source.Schema.Name, "file", path}
+				if notice.Line != 0 {
+					place = append(place, "line", notice.Line)
+				}
+				slog.Warn(notice.Message, place...)
 			}
 		case !errors.Is(err, errStopped):
 			var none Row

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/tidemark/tidemark/csvfile/cell"
 	"github.com/tidemark/tidemark/internal/records"
@@ -24,16 +25,22 @@ type Chunk struct {
 	Lines []int64
 	// Rescued holds, for each of Rows, a JSON object of its values in columns
 	// that the manifest lacks, or NULL. It is empty if the file has none.
+	// A long name is cut short in it: see [Notice.RescuedAs].
 	Rescued cell.Vector
 	Rejects []RowError
 }
 
 // Notice is something about a readable file that its owner should know.
 type Notice struct {
-	// Kind is column_added, column_renamed, column_moved, column_dropped or encoding.
+	// Kind is column_added, column_renamed, column_moved, column_dropped or
+	// encoding; or, for a doubtful reading, stray_quote, century or total_row.
 	Kind    string `json:"kind"`
 	Column  string `json:"column,omitempty"`
 	Message string `json:"message"`
+	// Line is the first line that shows it, or 0 if it is about the whole file.
+	Line int64 `json:"line,omitempty"`
+	// RescuedAs is the key of an added column in [Chunk.Rescued], if its name is too long to be that.
+	RescuedAs string `json:"rescued_as,omitempty"`
 }
 
 // Summary describes a file that was read to its end.
@@ -74,7 +81,10 @@ func (s Source) scan(ctx context.Context, path string, r io.Reader, size records
 	if err != nil || layout == nil {
 		return Summary{}, withPath(err, path)
 	}
-	total := tally{layout: layout}
+	if err := layout.surveyRows(text); err != nil {
+		return Summary{}, withPath(err, path)
+	}
+	total := tally{layout: layout, doubts: doubts{dates: slices.Clone(layout.dates)}}
 	var visitErr error
 	err = pipeline{layout, text, size}.run(ctx, func(w *worker) error {
 		total.add(w)

@@ -14,6 +14,7 @@ type tally struct {
 	// problems are in the order in which they were first seen.
 	problems []problemCount
 	filled   []int64 // as in worker
+	doubts   doubts
 }
 
 type problemCount struct {
@@ -24,9 +25,11 @@ type problemCount struct {
 func (t *tally) add(w *worker) {
 	t.accepted += int64(w.chunk.Rows.Len())
 	t.rejected += int64(len(w.chunk.Rejects))
+	t.doubts.add(w.doubts)
 	for _, row := range w.chunk.Rejects {
 		i := slices.IndexFunc(t.problems, func(p problemCount) bool { return p.first.Problem == row.Problem && p.first.Column == row.Column })
 		if i < 0 {
+			row.Raw, row.Key = "", nil // They may be huge, and the verdict needs neither.
 			i, t.problems = len(t.problems), append(t.problems, problemCount{first: row})
 		}
 		t.problems[i].rows++
@@ -40,7 +43,7 @@ func (t *tally) add(w *worker) {
 }
 
 func (t *tally) summary(encodingWarning string) Summary {
-	summary := Summary{Accepted: t.accepted, Rejected: t.rejected, Notices: t.drift(t.filled)}
+	summary := Summary{Accepted: t.accepted, Rejected: t.rejected, Notices: append(t.doubtNotices(), t.drift(t.filled)...)}
 	if !t.Schema.CSV.NoHeader {
 		summary.Header = t.header
 	}
@@ -57,6 +60,11 @@ func (t *tally) verdict() error {
 			return holdNewColumns(line, []string{t.extras[i].name})
 		}
 	}
+	for _, dates := range t.doubts.dates {
+		if err := dates.checkOrder(t.Schema); err != nil {
+			return err
+		}
+	}
 	rows, limit := t.accepted+t.rejected, t.Schema.RejectLimit()
 	// The margin keeps a share that is exactly the limit from being rounded over it.
 	if t.rejected == 0 || float64(t.rejected)/float64(rows) <= limit*(1+1e-12) {
@@ -66,6 +74,9 @@ func (t *tally) verdict() error {
 	first, subject := commonest.first, words.PluralUngrouped(commonest.rows, "row")
 	if first.Column != "" {
 		subject = first.Column + ": " + subject
+	}
+	if t.doubts.endsInTotal {
+		first.Reason += "; also, " + totalAdvice
 	}
 	return hold(0, "%d of %s rejected, which is more than max_rejected (%.6g%%) allows; %s %s, first at %s:%d: %s",
 		t.rejected, words.PluralUngrouped(rows, "row"), 100*limit, subject, first.Problem, first.Path, first.Line, first.Reason)

@@ -17,14 +17,21 @@ type worker struct {
 	running sync.WaitGroup
 	// filled holds, for each of the layout's extras, the first line that has a value in it, or 0.
 	filled []int64
+	doubts doubts
+	// splitQuoteLines lists the rows that have split quotes, accepted or not.
+	splitQuoteLines []int64
+	// lastOffset is where the last row so far starts.
+	lastOffset int
 
 	parser records.Parser
 	// run holds the records to decode next, and offsets where each starts, if they were gathered.
 	run     cell.Records
 	offsets []int
-	cells   [][]byte // in manifest order, then the extras
-	scratch []byte
-	named   []int // see nameCells
+	// runExtras is how many of the extras the run's records reach.
+	runExtras int
+	cells     [][]byte // in manifest order, then the extras
+	scratch   []byte
+	named     []int // see nameCells
 
 	// batchFor is what chunk.Rows was made for.
 	batchFor batchKey
@@ -52,6 +59,7 @@ func newWorker(l *layout) *worker {
 	w.chunk.Lines, w.chunk.Rejects = w.chunk.Lines[:0], w.chunk.Rejects[:0]
 	w.cells = append(append(w.cells[:0], l.constants...), make([][]byte, len(l.extras))...)
 	w.filled = append(w.filled[:0], make([]int64, len(l.extras))...)
+	w.doubts, w.splitQuoteLines = doubts{dates: append(w.doubts.dates[:0], l.dates...)}, w.splitQuoteLines[:0]
 	return w
 }
 
@@ -61,46 +69,4 @@ func (w *worker) release() {
 	if cap(w.block.Text) <= records.PooledBytes {
 		workers.Put(w)
 	}
-}
-
-// rescue keeps a record's values in columns that the manifest lacks.
-func (w *worker) rescue(record int, line int64) {
-	object, separator := w.scratch[:0], byte('{')
-	for i, extra := range w.extras {
-		text := w.run.Cell(record, len(w.positions)+i)
-		if len(text) == 0 {
-			continue
-		}
-		if w.filled[i] == 0 {
-			w.filled[i] = line
-		}
-		object = append(appendJSON(append(object, separator), extra.name), ':')
-		object, separator = appendJSON(object, text), ','
-	}
-	if len(object) == 0 {
-		w.chunk.Rescued.AppendNull()
-		return
-	}
-	w.scratch = append(object, '}')
-	w.chunk.Rescued.AppendBytes(w.scratch)
-}
-
-// appendJSON appends valid UTF-8 as a JSON string. Unlike encoding/json, it
-// does not allocate.
-func appendJSON[Text string | []byte](dst []byte, text Text) []byte {
-	const hex = "0123456789abcdef"
-	dst = append(dst, '"')
-	for i := range len(text) {
-		switch c := text[i]; {
-		case c == '"' || c == '\\':
-			dst = append(dst, '\\', c)
-		case c == '\n':
-			dst = append(dst, `\n`...)
-		case c < ' ':
-			dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
-		default:
-			dst = append(dst, c)
-		}
-	}
-	return append(dst, '"')
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/csvfile/cell"
 	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/words"
@@ -136,12 +137,23 @@ func (s *session) versionsOf(key []any) ([]RowVersion, error) {
 			if err := json.Unmarshal([]byte(rescued.V), &next.Rescued); err != nil {
 				return fmt.Errorf("the rescued values of %s:%d are damaged: %w", next.File, next.Line, err)
 			}
+			restoreNames(next.Rescued, file.Notices)
 		}
 		versions = append(versions, next)
 		return nil
 	}, key...)
 	giveReasons(s.source.Schema, versions)
 	return versions, err
+}
+
+// restoreNames gives back their whole names to the columns that rows store under shorter ones.
+func restoreNames(rescued map[string]any, notices []csvfile.Notice) {
+	for _, notice := range notices {
+		if value, ok := rescued[notice.RescuedAs]; ok {
+			delete(rescued, notice.RescuedAs)
+			rescued[notice.Column] = value
+		}
+	}
 }
 
 func giveReasons(source *schema.Source, versions []RowVersion) {

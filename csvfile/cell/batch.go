@@ -107,6 +107,23 @@ func (b *Batch) Check(column int, canonical string) error {
 	return nil
 }
 
+// TwoDigitYear returns the yy of a cell, if one of its column's formats reads
+// it as a date whose year has two digits.
+func (b *Batch) TwoDigitYear(column int, text []byte) (yy int, ok bool) {
+	r := &b.readers[column]
+	for _, format := range r.formats {
+		if !format.shortYear {
+			continue
+		}
+		if m, ok := format.read(text); ok {
+			if _, fault := r.resolve(&m); fault == none {
+				return m.year % 100, true
+			}
+		}
+	}
+	return 0, false
+}
+
 func containsText(values []string, text []byte) bool {
 	for _, value := range values {
 		if value == string(text) {

@@ -7,7 +7,11 @@ import (
 )
 
 // format is a compiled date pattern, such as M/d/yyyy H:mm.
-type format struct{ steps []step }
+type format struct {
+	steps []step
+	// shortYear tells that the year is yy.
+	shortYear bool
+}
 
 // step reads one field, or literal text.
 type step struct {
@@ -70,6 +74,7 @@ func compileFormat(pattern string) (*format, error) {
 			return nil, err
 		}
 		twelveHours = twelveHours || rest[0] == 'h'
+		f.shortYear = f.shortYear || step.field == yearField && step.most == 2
 		f.steps, rest = append(f.steps, step), rest[size:]
 	}
 	return f, f.check(twelveHours)

@@ -1,0 +1,77 @@
+package csvfile
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tidemark/tidemark/internal/records"
+)
+
+// doubts is what a stretch of a file shows that may have a second reading.
+// Those of chunks add up to the same wherever the chunks end.
+type doubts struct {
+	dates []dateEvidence
+	// splitQuotes is the line of the first accepted row that has them, or 0.
+	splitQuotes int64
+	// lastLine is the line of the last row, or 0, and endsInTotal tells that it looks like a total.
+	lastLine    int64
+	endsInTotal bool
+}
+
+// add takes in the doubts of the next chunk.
+func (d *doubts) add(later doubts) {
+	for i := range later.dates {
+		d.dates[i].add(later.dates[i])
+	}
+	d.splitQuotes = cmp.Or(d.splitQuotes, later.splitQuotes)
+	if later.lastLine != 0 {
+		d.lastLine, d.endsInTotal = later.lastLine, later.endsInTotal
+	}
+}
+
+// totalLabels holds, folded, what reports and pivot tables call their last row.
+var totalLabels = []string{
+	"total", "totals", "grandtotal", "grandtotals", "subtotal", "subtotals", "sum", "sumtotal", "overalltotal", "reporttotal", "reporttotals",
+	"totalgeneral", "totalgeral", "totaux", "soustotal", "totale", "totalecomplessivo", "totaal", "eindtotaal", "totalt",
+	"summe", "gesamt", "gesamtsumme", "gesamtergebnis", "razem", "итого", "всего", "合计", "总计", "合計", "総計", "합계",
+}
+
+// finishDoubts notes what shows only once the chunk is decoded.
+func (w *worker) finishDoubts() {
+	for _, line := range w.splitQuoteLines {
+		if _, accepted := slices.BinarySearch(w.chunk.Lines, line); accepted {
+			w.doubts.splitQuotes = line
+			break
+		}
+	}
+	if w.doubts.lastLine == 0 {
+		return
+	}
+	const longestLabel = 64
+	p := &w.parser
+	p.MoveTo(w.lastOffset, w.doubts.lastLine)
+	p.Next()
+	if i := slices.IndexFunc(p.Cells, isFilled); i >= 0 && len(p.Cells[i]) <= longestLabel {
+		w.doubts.endsInTotal = slices.Contains(totalLabels, records.Fold(string(p.Cells[i])))
+	}
+}
+
+const totalAdvice = "the last row looks like a total, but is read as data; set csv.footer if it is not data"
+
+// doubtNotices leaves values and lines out of the messages, so that those of many files can be summed.
+func (t *tally) doubtNotices() (notices []Notice) {
+	if line := t.doubts.splitQuotes; line != 0 {
+		notices = append(notices, Notice{Kind: "stray_quote", Line: line, Message: "a quote inside a cell and one at the end of a later cell are read as text, " +
+			"but may have been meant to enclose one value; put quotes round the whole cell, or declare csv.quote"})
+	}
+	for _, e := range t.doubts.dates {
+		if name := t.Schema.Columns[e.column].Name; e.centuryLine != 0 {
+			notices = append(notices, Notice{Kind: "century", Column: name, Line: e.centuryLine,
+				Message: "column " + name + " has a two-digit year of 50 or more, which is read as 20yy; set csv.century_start to say which century is meant"})
+		}
+	}
+	if t.doubts.endsInTotal {
+		notices = append(notices, Notice{Kind: "total_row", Line: t.doubts.lastLine, Message: totalAdvice})
+	}
+	return notices
+}
