@@ -1,5 +1,5 @@
 // Package alert posts to a webhook when a source gets a problem, and again
-// when it has none left.
+// when it has none left. It also posts news that has no end: drift and rejects.
 package alert
 
 import (
@@ -13,12 +13,17 @@ import (
 
 const formatVersion = 1
 
+// mostFiles is how many files an alert lists.
+const mostFiles = 100
+
 // The events.
 const (
 	Failed    = "failed"
 	Held      = "held"
 	Overdue   = "overdue"
 	Recovered = "recovered"
+	Drift     = "drift"
+	Rejects   = "rejects"
 )
 
 // Alert is the body of a post.
@@ -31,8 +36,11 @@ type Alert struct {
 	Time   time.Time `json:"time"`
 	// Text is the field that chat services show.
 	Text string `json:"text"`
-	// Files are the newly held files.
+	// Files are the newly held files, or those with new drift.
 	Files []string `json:"files,omitempty"`
+	// RowsRead and RowsRejected are the run's counts, in an alert about rejects.
+	RowsRead     int64 `json:"rows_read,omitempty"`
+	RowsRejected int64 `json:"rows_rejected,omitempty"`
 }
 
 // Health is what one run found out about one source.
@@ -43,6 +51,11 @@ type Health struct {
 	// Held maps each held file to the reason.
 	Held    map[string]string
 	Overdue bool
+	// MaybeOverdue is set if the source can be overdue, and the database did not say.
+	MaybeOverdue bool
+	// Notices are those of all files that count. Nil means that the database did not say.
+	Notices                []Notice
+	RowsRead, RowsRejected int64
 }
 
 // Healthy reports whether nobody needs to act.
@@ -57,13 +70,20 @@ type reported struct {
 
 // Notifier turns the health of sources into alerts, each problem once.
 type Notifier struct {
+	// MostRejects is the percentage of a run's rows that may be rejected without an alert.
+	MostRejects float64
+
 	send    func(context.Context, Alert) error
 	sources map[string]*reported
+	// notices holds the keys of each source's notices that are no news.
+	notices map[string][]string
+	// unsent holds each source's latest alert about rejects, until it is delivered.
+	unsent map[string]Alert
 }
 
 // NewNotifier returns a notifier that has sent nothing yet.
 func NewNotifier(send func(context.Context, Alert) error) *Notifier {
-	return &Notifier{send: send, sources: map[string]*reported{}}
+	return &Notifier{send: send, sources: map[string]*reported{}, notices: map[string][]string{}, unsent: map[string]Alert{}}
 }
 
 // MarkUnhealthy notes a problem from before this process started, so that its end is announced.
@@ -76,6 +96,20 @@ func (n *Notifier) MarkUnhealthy(source string) {
 // Observe sends an alert for each change since the last one. An alert that cannot be sent
 // is tried again at the next call.
 func (n *Notifier) Observe(ctx context.Context, h Health) error {
+	n.noteRejects(h)
+	if err := n.problems(ctx, h); err != nil {
+		return err
+	}
+	if err := n.drift(ctx, h); err != nil {
+		return err
+	}
+	return n.sendRejects(ctx, h.Source)
+}
+
+func (n *Notifier) problems(ctx context.Context, h Health) error {
+	if h.Healthy() && h.MaybeOverdue {
+		return nil
+	}
 	if h.Healthy() {
 		return n.recover(ctx, h)
 	}
@@ -86,7 +120,7 @@ func (n *Notifier) Observe(ctx context.Context, h Health) error {
 		return n.once(ctx, &known.Failed, h, Failed, "failed: "+h.Failure)
 	}
 	known.Failed = false
-	if err := n.held(ctx, known, h); err != nil {
+	if err := n.held(ctx, known, h); err != nil || h.MaybeOverdue {
 		return err
 	}
 	if !h.Overdue {
@@ -117,7 +151,6 @@ func (n *Notifier) once(ctx context.Context, sent *bool, h Health, event, text s
 }
 
 func (n *Notifier) held(ctx context.Context, known *reported, h Health) error {
-	const mostFiles = 100
 	all := slices.Sorted(maps.Keys(h.Held))
 	news := slices.DeleteFunc(slices.Clone(all), func(file string) bool {
 		_, found := slices.BinarySearch(known.Held, file)

@@ -31,6 +31,15 @@ func TestEachProblemIsToldOnce(t *testing.T) {
 		{down: true},
 		{want: "recovered"},
 		{},
+		{health: Health{Notices: []Notice{{Key: "k", File: "a"}}, RowsRead: 100, RowsRejected: 6}, down: true},
+		{health: Health{Notices: []Notice{{Key: "k", File: "a"}}}, want: "drift a rejects"},
+		{health: Health{RowsRead: 100, RowsRejected: 5}},
+		{health: Health{Notices: []Notice{{Key: "k", File: "b"}, {Key: "l", File: "c"}}}, want: "drift c"},
+		{health: Health{Notices: []Notice{}, Overdue: true}, want: "overdue"},
+		{health: Health{MaybeOverdue: true}},
+		{health: Health{MaybeOverdue: true, Held: one}, want: "held a"},
+		{health: Health{Overdue: true}},
+		{health: Health{Notices: []Notice{{Key: "k", File: "d"}}}, want: "recovered drift d"},
 	} {
 		var sent []string
 		// Each step is a process of its own.
@@ -41,6 +50,7 @@ func TestEachProblemIsToldOnce(t *testing.T) {
 			sent = append(append(sent, a.Event), a.Files...)
 			return nil
 		})
+		n.MostRejects = 5
 		err := errors.Join(n.Restore(state), n.Observe(t.Context(), step.health), n.Save(state))
 		if got := strings.Join(sent, " "); got != step.want || (err != nil) != step.down {
 			t.Fatalf("step %d: sent %q, want %q; error %v", i, got, step.want, err)

@@ -13,6 +13,9 @@ import (
 type state struct {
 	Version int                  `json:"version"`
 	Sources map[string]*reported `json:"sources"`
+	// These two stand apart from Sources, where any entry means that a recovery is due.
+	Notices map[string][]string `json:"notices,omitempty"`
+	Unsent  map[string]Alert    `json:"unsent,omitempty"`
 }
 
 // Restore reads what an earlier process saved. A missing file is an empty one.
@@ -31,6 +34,8 @@ func (n *Notifier) Restore(path string) error {
 		return fmt.Errorf("%s was written by a newer Tidemark; upgrade, or delete the file", path)
 	}
 	maps.Copy(n.sources, saved.Sources)
+	maps.Copy(n.notices, saved.Notices)
+	maps.Copy(n.unsent, saved.Unsent)
 	return nil
 }
 
@@ -41,7 +46,7 @@ func (n *Notifier) Save(path string) error {
 		return err
 	}
 	defer os.Remove(file.Name())
-	if err := errors.Join(json.NewEncoder(file).Encode(state{formatVersion, n.sources}), file.Close()); err != nil {
+	if err := errors.Join(json.NewEncoder(file).Encode(state{formatVersion, n.sources, n.notices, n.unsent}), file.Close()); err != nil {
 		return err
 	}
 	return os.Rename(file.Name(), path)

@@ -3,13 +3,16 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark/tidemark/cmd/tidemark/internal/alert"
 	"github.com/tidemark/tidemark/internal/refusal"
+	"github.com/tidemark/tidemark/internal/store"
 	"github.com/tidemark/tidemark/load"
 )
 
@@ -17,17 +20,22 @@ import (
 type alerts struct {
 	*app
 	url, statePath string
+	mostRejects    float64
 	notifier       *alert.Notifier
 	// restored is set once the notifier knows of the problems before this process.
 	restored bool
 }
 
 func (a *alerts) addFlags(command *cobra.Command) {
-	command.Flags().StringVar(&a.url, "alert-url", "", "post JSON to this `URL` on a failure, a held file, an overdue source and recovery (default $"+envAlertURL+")")
+	command.Flags().StringVar(&a.url, "alert-url", "", "post JSON to this `URL` on a failure, a held file, an overdue source, recovery, drift and rejects (default $"+envAlertURL+")")
 	command.Flags().StringVar(&a.statePath, "alert-state", "", "remember the alerts sent in this `FILE`, so that separate runs do not repeat them")
+	command.Flags().Float64Var(&a.mostRejects, "alert-rejects", 5, "alert when a run rejects more than this `PERCENT` of a source's rows; 100 never does")
 }
 
 func (a *alerts) open() error {
+	if !(a.mostRejects >= 0 && a.mostRejects <= 100) {
+		return refusal.Errorf("--alert-rejects is a percentage, from 0 to 100")
+	}
 	url := cmp.Or(a.url, os.Getenv(envAlertURL))
 	if url == "" {
 		if a.statePath != "" {
@@ -44,6 +52,7 @@ func (a *alerts) open() error {
 		message.Text = a.secrets.Hide(message.Text)
 		return webhook.Send(ctx, message)
 	})
+	a.notifier.MostRejects = a.mostRejects
 	if a.restored = a.statePath != ""; a.restored {
 		if err := a.notifier.Restore(a.statePath); err != nil {
 			return refusal.Errorf("--alert-state: %v", err)
@@ -52,36 +61,64 @@ func (a *alerts) open() error {
 	return nil
 }
 
-// beforeRun asks the database what was wrong, so that even a single run announces a recovery.
+// beforeRun asks the database what was wrong, so that even a single run
+// announces a recovery, and tells new drift from old.
 func (a *alerts) beforeRun(ctx context.Context, loader *load.Loader) {
-	if a.notifier == nil || a.restored {
+	if a.notifier == nil {
 		return
 	}
-	a.restored = true
-	statuses, _ := loader.Status(ctx) // the run meets the same error, and reports it
+	isNew := func(source load.Source) bool { return !a.notifier.KnowsNotices(source.Schema.Name) }
+	if a.restored && !slices.ContainsFunc(loader.Sources, isNew) {
+		return
+	}
+	statuses, _ := impatient(loader).Status(ctx) // the run meets the same error, and reports it
 	for _, status := range statuses {
-		if status.Failed() || status.Overdue || len(status.Held) > 0 {
+		if !a.restored && (status.Failed() || status.Overdue || len(status.Held) > 0) {
 			a.notifier.MarkUnhealthy(status.Source)
 		}
+		if !a.notifier.KnowsNotices(status.Source) {
+			a.notifier.SetNotices(status.Source, alertNotices(status.Drift))
+		}
 	}
+	a.restored = true
 }
 
+// impatient returns a copy of a loader that waits no longer than status does.
+func impatient(loader *load.Loader) *load.Loader {
+	own := *loader
+	own.LockTimeout = min(loader.LockTimeout, statusWait)
+	return &own
+}
+
+// stopGrace is how long a process that is told to stop goes on posting about the sources that it finished.
+const stopGrace = 5 * time.Second
+
 func (a *alerts) afterRun(ctx context.Context, loader *load.Loader, results []load.Result, failure error) {
-	if a.notifier == nil || ctx.Err() != nil {
+	if a.notifier == nil {
 		return
 	}
+	posting, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, giveUp) })()
+
 	var whole alert.Health
 	if failure != nil && len(results) == 0 {
 		whole.Failure = failure.Error()
 	}
 	healths := []alert.Health{whole}
+	var busy bool
 	for _, result := range results {
-		healths = append(healths, health(ctx, loader, result))
+		if !result.Stopped {
+			healths = append(healths, health(posting, loader, result, &busy))
+		}
 	}
+	delivered := true
 	for _, h := range healths {
-		if err := a.notifier.Observe(ctx, h); err != nil {
+		// After one failure nothing more is posted, but the notifier still learns what is due.
+		if err := a.notifier.Observe(posting, h); err != nil && delivered {
 			a.log.Warn("an alert was not delivered: "+err.Error(), "source", h.Source, "run_id", h.RunID)
-			break
+			delivered = false
+			giveUp()
 		}
 	}
 	if a.statePath != "" {
@@ -91,22 +128,45 @@ func (a *alerts) afterRun(ctx context.Context, loader *load.Loader, results []lo
 	}
 }
 
-func health(ctx context.Context, loader *load.Loader, result load.Result) alert.Health {
-	h := alert.Health{Source: result.Source, RunID: result.RunID, Failure: result.Error, Held: map[string]string{}}
+// health adds a source's status to its result. Once the database is found busy, it is not asked again.
+func health(ctx context.Context, loader *load.Loader, result load.Result, busy *bool) alert.Health {
+	h := alert.Health{
+		Source: result.Source, RunID: result.RunID, Failure: result.Error, Held: map[string]string{},
+		RowsRead: result.RowsRead, RowsRejected: result.RowsRejected,
+	}
 	for _, held := range result.Held {
 		h.Held[held.File] = held.Reason
 	}
-	one := *loader
-	one.Sources = slices.DeleteFunc(slices.Clone(loader.Sources), func(source load.Source) bool {
-		return source.Schema.Name != result.Source || source.Schema.ExpectEvery == 0
-	})
-	if h.Failure != "" || len(one.Sources) == 0 {
+	h.MaybeOverdue = describe(loader, result.Source).ExpectEvery > 0
+	if h.Failure != "" || *busy {
 		return h
 	}
-	if statuses, err := one.Status(ctx); err != nil {
+	one := impatient(loader)
+	one.Sources = slices.DeleteFunc(slices.Clone(loader.Sources), func(source load.Source) bool { return source.Schema.Name != result.Source })
+	switch statuses, err := one.Status(ctx); {
+	case err == nil:
+		h.MaybeOverdue, h.Overdue, h.Notices = false, statuses[0].Overdue, alertNotices(statuses[0].Drift)
+	case errors.Is(err, store.ErrLockTimeout) || ctx.Err() != nil:
+		*busy = true
+	case h.MaybeOverdue:
 		h.Failure = err.Error()
-	} else {
-		h.Overdue = statuses[0].Overdue
 	}
 	return h
+}
+
+// alertNotices makes routine drift news once for each column, and a doubt once for each file. Doubts come first.
+func alertNotices(all []load.Drift) []alert.Notice {
+	notices := []alert.Notice{}
+	doubts, routine := splitDrift(all)
+	for i, drift := range slices.Concat(doubts, routine) {
+		key := drift.Kind + " " + drift.Column
+		if i < len(doubts) {
+			key += " " + drift.File
+		}
+		// A header that the manifest accepts under another spelling needs nobody's attention.
+		if drift.Kind != "column_renamed" {
+			notices = append(notices, alert.Notice{Key: key, File: drift.File, Text: driftPlace(drift) + ": " + drift.Message})
+		}
+	}
+	return notices
 }

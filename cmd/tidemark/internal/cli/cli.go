@@ -68,7 +68,7 @@ func run(ctx context.Context, version string, args []string, stdout, stderr io.W
 	case err != nil && ctx.Err() != nil && command.Name() != "load":
 		err = errors.New("interrupted")
 	case err != nil && ctx.Err() != nil:
-		err = errors.New("interrupted; what was committed stays, and the next run does the rest")
+		err = errors.Join(without(err, context.Canceled), errors.New("interrupted; what was committed stays, and the next run does the rest"))
 	case a.out.err != nil:
 		err = a.out.err
 	}
@@ -99,7 +99,7 @@ func (a *app) root(version string) *cobra.Command {
 		Long: `Tidemark loads CSV files incrementally, and proves that the table equals a full reload.
 
 Exit codes: 0 done; 1 failed, or tables differ; 2 bad usage or manifest, or a
-refusal; 3 otherwise done, but a file is held.`,
+refusal; 3 otherwise done, but a file is held; 4 status found the database busy.`,
 		Example: `  tidemark init landing
   tidemark load --from landing
   tidemark verify --from landing`,

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/load"
@@ -16,6 +17,8 @@ const (
 	exitFailed  exitCode = 1
 	exitRefused exitCode = 2
 	exitHeld    exitCode = 3
+	// exitBusy is status's answer when it cannot get at the database for a running load.
+	exitBusy exitCode = 4
 )
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
@@ -28,7 +31,7 @@ func exitIf(condition bool, code exitCode) error {
 	return nil
 }
 
-// exitCodeOf returns the most serious code among joined errors: 1, then 2, then 3.
+// exitCodeOf returns the most serious code among joined errors: the lowest.
 func exitCodeOf(err error) exitCode {
 	var worst exitCode
 	for _, err := range split(err) {
@@ -58,6 +61,11 @@ func split(err error) []error {
 		errs = append(errs, split(err)...)
 	}
 	return errs
+}
+
+// without leaves out those of the joined errors that are the target.
+func without(err, target error) error {
+	return errors.Join(slices.DeleteFunc(split(err), func(err error) bool { return errors.Is(err, target) })...)
 }
 
 // runError is the failure of one source's run.

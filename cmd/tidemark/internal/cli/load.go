@@ -95,9 +95,7 @@ func (j *loadJob) run(ctx context.Context) error {
 	ticks := time.NewTicker(time.Duration(j.every))
 	defer ticks.Stop()
 	for ctx.Err() == nil {
-		if err := j.once(ctx); ctx.Err() == nil {
-			j.report(err)
-		}
+		j.report(without(j.once(ctx), context.Canceled))
 		select {
 		case <-ctx.Done():
 		case <-ticks.C:
@@ -151,6 +149,8 @@ func (a *app) printResult(result load.Result, asJSON bool) {
 	}
 	verdict := green("done")
 	switch {
+	case result.Stopped:
+		verdict = yellow("stopped")
 	case result.Error != "":
 		verdict = red("failed")
 	case result.FilesHeld > 0:

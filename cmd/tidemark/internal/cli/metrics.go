@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,6 +20,12 @@ var gauges = []gauge{
 	{"files_held", "Files that are held.", func(s load.Status) (float64, bool) { return float64(len(s.Held)), true }},
 	{"rejects", "Rejected rows of the current file versions.", func(s load.Status) (float64, bool) { return float64(s.Rejects), true }},
 	{"drift_notices", "Differences between current files and the manifest.", func(s load.Status) (float64, bool) { return float64(len(s.Drift)), true }},
+	{"warnings", "Those of the notices that put a result in doubt.", func(s load.Status) (float64, bool) {
+		doubts, _ := splitDrift(s.Drift)
+		return float64(len(doubts)), true
+	}},
+	{"never_ran", "1 if the source has no run in this database.", func(s load.Status) (float64, bool) { return oneIf(neverRan(s)), true }},
+	{"run_in_progress", "1 if a run has committed part of a backlog, and goes on.", func(s load.Status) (float64, bool) { return oneIf(inProgress(s)), true }},
 	{"rows_late", "Rows that ever arrived below the mark.", func(s load.Status) (float64, bool) { return float64(s.RowsLate), true }},
 	{"overdue", "1 if no new content came within expect_every.", func(s load.Status) (float64, bool) { return oneIf(s.Overdue), true }},
 	{"last_content_timestamp_seconds", "When new content was last applied.", func(s load.Status) (float64, bool) {
@@ -55,7 +62,12 @@ func lastRun(name, help string, value func(load.RunRecord) float64) gauge {
 
 var labelEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
-func (a *app) printMetrics(statuses []load.Status) {
+func (a *app) printMetrics(sources []load.Source, statuses []load.Status) {
+	a.out.printf("# HELP tidemark_up 1 if the source's status could be read.\n# TYPE tidemark_up gauge\n")
+	for _, source := range sources {
+		read := slices.ContainsFunc(statuses, func(s load.Status) bool { return s.Source == source.Schema.Name })
+		a.out.printf("tidemark_up{source=\"%s\"} %g\n", labelEscapes.Replace(source.Schema.Name), oneIf(read))
+	}
 	for _, g := range gauges {
 		a.out.printf("# HELP tidemark_%s %s\n# TYPE tidemark_%[1]s gauge\n", g.name, g.help)
 		for _, status := range statuses {

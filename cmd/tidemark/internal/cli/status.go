@@ -10,9 +10,24 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tidemark/tidemark/internal/refusal"
+	"github.com/tidemark/tidemark/internal/store"
 	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/load"
 )
+
+// statusWait lets a short load on DuckDB end.
+const statusWait = 5 * time.Second
+
+// statusLine is a line of status --json.
+type statusLine struct {
+	load.Status
+	LastRunFailed bool `json:"last_run_failed"`
+	NeverRan      bool `json:"never_ran"`
+	RunInProgress bool `json:"run_in_progress"`
+}
+
+func neverRan(s load.Status) bool   { return len(s.Runs) == 0 }
+func inProgress(s load.Status) bool { return len(s.Runs) > 0 && s.Runs[0].Outcome == load.Running }
 
 func (a *app) statusCommand() *cobra.Command {
 	var flags loaderFlags
@@ -22,8 +37,11 @@ func (a *app) statusCommand() *cobra.Command {
 		Short: "Show marks, held files, drift, freshness and recent runs",
 		Long: `Show each source's mark, held files, rejects, drift, freshness and recent runs.
 
-With --check, the exit code is 1 if a source is overdue or its last run failed,
-and otherwise 3 if a file is held.`,
+With --check, the exit code is 1 if a source is overdue, never ran or failed in
+its last run, and otherwise 3 if a file is held.
+
+It does not wait for a running load, except on DuckDB, which lets nobody read
+during one. If the file is still in use after --lock-timeout, the exit code is 4.`,
 		Example: `  tidemark status
   tidemark status --check > /dev/null || echo "someone must act"
   tidemark status --prometheus > tidemark.prom`,
@@ -37,24 +55,34 @@ and otherwise 3 if a file is held.`,
 				return err
 			}
 			statuses, err := loader.Status(command.Context())
+			if errors.Is(err, store.ErrLockTimeout) {
+				a.log.Warn("the status is unknown: a run in progress, or another program, has the DuckDB file to itself; ask again, or raise --lock-timeout")
+				err = errors.Join(without(err, store.ErrLockTimeout), exitBusy)
+			}
 			for _, s := range statuses {
 				for i := range s.Runs {
 					s.Runs[i].Error = a.secrets.Hide(s.Runs[i].Error)
 				}
 				if asJSON {
-					a.out.json(s)
+					a.out.json(statusLine{s, s.Failed(), neverRan(s), inProgress(s)})
 				} else if !prometheus {
 					a.printStatus(s)
+				}
+				if check && neverRan(s) {
+					err = errors.Join(err, fmt.Errorf("%s: it has never run on this database; check --db and the schedule", s.Source))
 				}
 				err = errors.Join(err, exitIf(check && (s.Failed() || s.Overdue), exitFailed), exitIf(check && len(s.Held) > 0, exitHeld))
 			}
 			if prometheus {
-				a.printMetrics(statuses)
+				a.printMetrics(loader.Sources, statuses)
 			}
 			return err
 		},
 	}
 	flags.addDatabase(command)
+	flags.lockTimeout = duration(statusWait)
+	wait := command.Flags().Lookup("lock-timeout")
+	wait.DefValue, wait.Usage = wait.Value.String(), "how long to wait for a DuckDB file that is in use; 0 does not wait"
 	command.Flags().BoolVar(&check, "check", false, "exit non-zero if someone must act")
 	command.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON per source")
 	command.Flags().BoolVar(&prometheus, "prometheus", false, "print metrics in Prometheus's text format")
@@ -68,7 +96,9 @@ func (a *app) printStatus(s load.Status) {
 	}
 	a.out.table("  ", statusRows(s))
 	a.printHeld(s.Held)
-	a.printDrift(s.Drift)
+	doubts, routine := splitDrift(s.Drift)
+	a.printDoubts(doubts)
+	a.printDrift(routine)
 	runs := [][]any{{"started (UTC)", "outcome", "files", "rows", "rejected", "inserted", "updated", "deleted", "took", "of a full reload"}}
 	for _, r := range s.Runs {
 		runs = append(runs, []any{r.Started.UTC().Format(time.DateTime), r.Outcome, words.Count(r.FilesRead), words.Count(r.RowsRead), words.Count(r.RowsRejected),
@@ -77,28 +107,6 @@ func (a *app) printStatus(s load.Status) {
 	a.out.printf("\n")
 	a.out.table("  ", runs)
 	a.out.printf("\n")
-}
-
-// printDrift puts the rarest notices first, since one that every file has says little.
-func (a *app) printDrift(all []load.Drift) {
-	const mostDrift = 5
-	var kinds []load.Drift
-	files := map[string]int{}
-	for _, drift := range all {
-		if files[drift.Message]++; files[drift.Message] == 1 {
-			kinds = append(kinds, drift)
-		}
-	}
-	slices.SortStableFunc(kinds, func(x, y load.Drift) int { return files[x.Message] - files[y.Message] })
-	for _, drift := range kinds[:min(len(kinds), mostDrift)] {
-		if others := files[drift.Message] - 1; others > 0 {
-			drift.File += " and " + words.Plural(others, "earlier file")
-		}
-		a.out.printf("  drift %s: %s\n", drift.File, drift.Message)
-	}
-	if rest := len(kinds) - mostDrift; rest > 0 {
-		a.out.printf("  and %s of drift; --json lists them\n", words.Plural(rest, "more kind"))
-	}
 }
 
 func statusVerdict(s load.Status) styled {
@@ -112,13 +120,22 @@ func statusVerdict(s load.Status) styled {
 	if len(s.Held) > 0 {
 		problems = append(problems, words.Plural(len(s.Held), "file")+" held")
 	}
+	if neverRan(s) {
+		problems = append(problems, "never loaded")
+	}
+	if doubts, _ := splitDrift(s.Drift); len(doubts) > 0 {
+		problems = append(problems, words.Plural(len(doubts), "warning"))
+	}
+	if inProgress(s) {
+		problems = append(problems, "a run is in progress")
+	} else if !neverRan(s) && s.Runs[0].Outcome == load.Stopped {
+		problems = append(problems, "a run was stopped partway")
+	}
 	switch verdict := strings.Join(problems, ", "); {
-	case s.Failed() || s.Overdue:
+	case s.Failed() || s.Overdue || neverRan(s):
 		return red(verdict)
 	case verdict != "":
 		return yellow(verdict)
-	case len(s.Runs) == 0:
-		return yellow("never loaded")
 	}
 	return green("ok")
 }
@@ -126,8 +143,9 @@ func statusVerdict(s load.Status) styled {
 func statusRows(s load.Status) [][]any {
 	last := s.Runs[0]
 	rows := [][]any{{"last run", fmt.Sprintf("%s, %s, run %s", last.Outcome, ago(last.Started), last.RunID)}}
-	if last.Error != "" {
-		rows = append(rows, []any{"error", last.Error})
+	// A later stop or withdrawal must not hide why the source is failed.
+	if i := slices.IndexFunc(s.Runs, func(r load.RunRecord) bool { return r.Outcome == load.Failed || r.Outcome == load.Unfinished }); s.Failed() && s.Runs[i].Error != "" {
+		rows = append(rows, []any{"error", s.Runs[i].Error})
 	}
 	if mark := s.Watermark.String(); mark != "" {
 		rows = append(rows, []any{"watermark", mark})
