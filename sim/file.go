@@ -1,9 +1,12 @@
 package sim
 
 import (
+	"bytes"
 	"iter"
 	"math"
 	"slices"
+
+	"github.com/tidemark/tidemark/schema"
 )
 
 // file is a delivery as planned: enough to compute its rows, again and again.
@@ -84,6 +87,43 @@ const (
 
 // fileRows streams a file's rows, and those that a fault left out of it.
 func (f *feed) fileRows(file *file) iter.Seq2[*event, fate] {
+	if f.source.DuplicateKeys == schema.DuplicateKeysHold {
+		return f.withoutConflicts(f.plannedRows(file))
+	}
+	return f.plannedRows(file)
+}
+
+// withoutConflicts leaves out each row that loses to a different row with the
+// same key and sequence_by, since such a pair would hold the file. They arise
+// where a key or a sequence_by column has too few values.
+func (f *feed) withoutConflicts(rows iter.Seq2[*event, fate]) iter.Seq2[*event, fate] {
+	identity := slices.Concat(f.key, f.sequence)
+	competes := func(e *event, fate fate) bool { return fate != missing && e.broken == nil }
+	return func(yield func(*event, fate) bool) {
+		winners := map[string]event{}
+		for e, fate := range rows {
+			if competes(e, fate) {
+				winners[string(f.order(e, identity))] = *e
+			}
+		}
+		for e, fate := range rows {
+			if competes(e, fate) && !f.sameCells(*e, winners[string(f.order(e, identity))]) {
+				continue
+			}
+			if !yield(e, fate) {
+				return
+			}
+		}
+	}
+}
+
+func (f *feed) sameCells(a, b event) bool {
+	return a == b || !slices.ContainsFunc(f.columns, func(c column) bool {
+		return c.isNull(&a) != c.isNull(&b) || !bytes.Equal(c.fill(nil, &a), c.fill(nil, &b))
+	})
+}
+
+func (f *feed) plannedRows(file *file) iter.Seq2[*event, fate] {
 	return func(yield func(*event, fate) bool) {
 		var e event
 		last := f.rows(file.day) - 1

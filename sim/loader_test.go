@@ -98,6 +98,16 @@ func (l *loader) parse(d sim.Delivery, data string) version {
 	if float64(d.BadRows)/float64(d.Rows) > l.source.RejectLimit() || added && l.source.HoldNewColumns {
 		l.t.Fatalf("%+v would be held", d)
 	}
+	if l.source.DuplicateKeys == schema.DuplicateKeysHold {
+		seen := map[string]loadedRow{}
+		for _, row := range next.rows {
+			identity := keyText(pick(l.source, slices.Concat(l.source.Key, l.source.SequenceBy), row.cells))
+			if other, ok := seen[identity]; ok && !slices.Equal(other.cells, row.cells) {
+				l.t.Fatalf("%+v would be held for lines %d and %d", d, other.line, row.line)
+			}
+			seen[identity] = row
+		}
+	}
 	return next
 }
 

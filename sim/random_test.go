@@ -44,6 +44,7 @@ func randomManifest(d *dice.Dice) string {
 	maybe("", "", "max_rejected: 5%", "new_columns: hold")
 	maybe("", "csv: {header: false}", "csv: {decimal: ',', timezone: Europe/Lisbon}", "csv: {delimiter: tab, date_order: mdy, nulls: [NA, '7', '-']}",
 		`csv: {escape: '\', skip_rows: 1, encoding: latin1}`, "csv: {delimiter: '.', timezone: Australia/Lord_Howe}", "csv: {delimiter: ' '}")
+	maybe("", "duplicate_keys: hold")
 	maybe("columns:")
 	for i := range 5 {
 		maybe(fmt.Sprintf("  - {name: c%d, %s}", i, dice.Pick(d, columnKinds)))
