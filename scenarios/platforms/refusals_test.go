@@ -8,9 +8,10 @@ import (
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/templates/adf"
 	"github.com/tidemark/tidemark/templates/dataflow"
+	"github.com/tidemark/tidemark/templates/spark"
 )
 
-var targets = map[string]func(*schema.Manifest) (map[string][]byte, error){"adf": adf.Files, "dataflow": dataflow.Files}
+var targets = map[string]func(*schema.Manifest) (map[string][]byte, error){"adf": adf.Files, "dataflow": dataflow.Files, "spark": spark.Files}
 
 func TestASettingThatATargetCannotFollowIsRefused(t *testing.T) {
 	for _, test := range []struct {
@@ -25,6 +26,8 @@ func TestASettingThatATargetCannotFollowIsRefused(t *testing.T) {
 		{"dataflow", "rewrites: replace", func(s *schema.Source) { s.Rewrites = schema.RewritesReplace }},
 		{"dataflow", "escape", func(s *schema.Source) { s.CSV.BackslashEscape = true }},
 		{"dataflow", "expect_every", func(s *schema.Source) { s.ExpectEvery = 1 }},
+		{"adf", "duplicate_keys: hold", func(s *schema.Source) { s.DuplicateKeys = schema.DuplicateKeysHold }},
+		{"adf dataflow spark", "renamed_from", func(s *schema.Source) { s.RenamedFrom = "old" }},
 		{"adf dataflow", "encoding macintosh", func(s *schema.Source) { s.CSV.Encoding = "macintosh" }},
 		{"adf dataflow", "negated class", func(s *schema.Source) { s.Files = "[!a].csv" }},
 		{"adf dataflow", "cannot read zz", func(s *schema.Source) { s.Columns[1].Formats = []string{"yyyy-MM-dd zz"} }},

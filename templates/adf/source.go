@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/templates/internal/glob"
+	"github.com/tidemark/tidemark/templates/internal/support"
 )
 
 // source is a manifest's source as the SQL templates see it.
@@ -43,10 +44,7 @@ func newSource(declared *schema.Source, state stateSchema) (*source, []error) {
 		WatermarkPath: cmp.Or(declared.Watermark.File, ".tidemark/"+declared.Name+"/watermark.json"),
 		state:         state,
 	}
-	refusals := []error{s.resolveFiles(), s.resolveEncoding()}
-	if s.Strategy == schema.StrategyWatermark {
-		refusals = append(refusals, errors.New("strategy: watermark filters rows, and Data Factory follows files; use ledger or file_time, or the dataflow target"))
-	}
+	refusals := append(support.Refusals(schema.ADF, declared), s.resolveFiles(), s.resolveEncoding())
 	for i, c := range declared.Columns {
 		resolved, err := s.newColumn(c, i+1)
 		refusals = append(refusals, err)

@@ -1,7 +1,6 @@
 package dataflow
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,6 +10,7 @@ import (
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/templates/internal/datepattern"
 	"github.com/tidemark/tidemark/templates/internal/glob"
+	"github.com/tidemark/tidemark/templates/internal/support"
 	"github.com/tidemark/tidemark/templates/spark"
 )
 
@@ -35,24 +35,14 @@ type column struct {
 
 func newQuery(source *schema.Source) (*query, []error) {
 	q := &query{Source: source, Staging: spark.StagingTable(source), Folder: glob.Folder(source.Files)}
-	var refusals []error
-	refuse := func(unless bool, why string) {
-		if !unless {
-			refusals = append(refusals, errors.New(why))
-		}
-	}
-	refuse(!source.Snapshot, "a Dataflow stages a window, never the whole table that snapshot needs; use the spark or adf target")
-	refuse(source.Strategy != schema.StrategyFileTime, "strategy: file_time follows files, and a Dataflow filters rows; use the adf target")
-	refuse(source.Rewrites != schema.RewritesReplace, "a Dataflow stages a window, so it cannot follow rewrites: replace; use the spark or adf target")
-	refuse(!source.CSV.BackslashEscape, `Power Query cannot read escape: \; use the spark or adf target`)
-	refuse(source.ExpectEvery == 0, "this target does not watch expect_every; remove it, and set an alert on the table tidemark_runs")
-
+	refusals := support.Refusals(schema.Dataflow, source)
 	var err error
 	if q.Patterns, err = glob.Plain(source.Files); err != nil {
 		refusals = append(refusals, fmt.Errorf("files: %w", err))
 	}
-	q.CodePage = codePage(source.CSV.Encoding)
-	refuse(q.CodePage != "", "this target cannot read the encoding "+source.CSV.Encoding+"; deliver the files as utf-8")
+	if q.CodePage = codePage(source.CSV.Encoding); q.CodePage == "" {
+		refusals = append(refusals, fmt.Errorf("this target cannot read the encoding %s; deliver the files as utf-8", source.CSV.Encoding))
+	}
 
 	for _, declared := range source.Columns {
 		if declared.FromFile != "" {

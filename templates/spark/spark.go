@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/fabric"
 	"github.com/tidemark/tidemark/schema"
+	"github.com/tidemark/tidemark/templates/internal/support"
 )
 
 // NotebookName is the notebook's display name in a workspace, and NotebookID
@@ -81,6 +82,9 @@ func check(m *schema.Manifest) error {
 	for _, source := range m.Sources {
 		refuse := func(format string, args ...any) {
 			problems = append(problems, fmt.Errorf("source %q: "+format, append([]any{source.Name}, args...)...))
+		}
+		for _, refusal := range support.Refusals(schema.Spark, source) {
+			refuse("%w", refusal)
 		}
 		if !tableName.MatchString(source.Table.Schema + source.Table.Name) {
 			refuse("a Lakehouse cannot have the table %q; set table to a name of ASCII letters, digits and _", source.Table)
