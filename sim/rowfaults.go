@@ -189,6 +189,16 @@ func (p *planner) addBadRows(file *file) bool {
 	if len(cells) == 0 {
 		return false
 	}
+	if p.source.DuplicateKeys == schema.DuplicateKeysHold {
+		// Rows that are left out for their conflicts cannot offset the bad ones.
+		written := 0
+		for _, fate := range p.fileRows(file) {
+			if fate != missing {
+				written++
+			}
+		}
+		good = min(good, written)
+	}
 	var rows []event
 	for n := range min(few(good), p.badRows()) {
 		if float64(n+1)/float64(good+n+1) > p.source.RejectLimit() {
