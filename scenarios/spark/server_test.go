@@ -102,7 +102,8 @@ type report struct {
 	counts
 	Status, Error, Watermark string
 	LastWatermark            string `json:"last_watermark"`
-	Attempts                 int
+	Attempts, Warnings       int
+	RowsMerged               int `json:"rows_merged"`
 }
 
 type counts struct {

@@ -33,6 +33,7 @@ func sourceCall(s *schema.Source) (string, error) {
 	args.list("sequence_by", s.SequenceBy)
 	args.text("delete_column", s.DeleteWhen.Column)
 	args.list("delete_values", s.DeleteWhen.Values)
+	args.text("duplicate_keys", map[schema.DuplicateKeys]string{schema.DuplicateKeysLast: "last", schema.DuplicateKeysHold: "hold"}[s.DuplicateKeys])
 	args.add("strategy", text(s.Strategy.String()), s.Strategy != schema.StrategyLedger)
 	args.text("watermark", s.Watermark.Column)
 	if s.Strategy == schema.StrategyWatermark {

@@ -6,6 +6,8 @@ landing     finds new and changed files, and parses them on the executors
 staging     takes rows from a Dataflow's staging table instead
 delivery    the parsed rows, and what became of each file
 guards      holds a file that would take away too much
+duplicates  rows of one file that share a key
+ownership   refuses to mix two feeds in one ledger or one table
 history     every valid row of every file version, and each key's winner
 ledger      which file versions count; writing to it is what commits a run
 target      the source's table and its MERGE

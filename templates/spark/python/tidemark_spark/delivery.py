@@ -57,6 +57,8 @@ class Outcome:
     accepted: int = 0
     rejected: int = 0
     skipped: int = 0
+    merged: int = 0
+    """Accepted rows that lose to a later line with the same key and sequence_by."""
     first_reject: str | None = None
     mark: int | None = None
     version: str = field(default_factory=lambda: uuid.uuid4().hex)
@@ -72,6 +74,12 @@ class Delivery:
     """One for every file that is present."""
     records: DataFrame | None = None
     staged: bool = False
+    landing: str | None = None
+    near_misses: list[str] = field(default_factory=list)
+    """Files that `files` misses only by letter case, or by a further .gz or .zip."""
+    folder_is_missing: bool = False
+    superseded: list[Outcome] = field(default_factory=list)
+    """Bad snapshots that no longer matter. They are not among the outcomes."""
     forget: list[str] = field(default_factory=list)
     """Files whose stored rows are to be withdrawn."""
 
@@ -103,6 +111,11 @@ def skip_below(source: Source, records: DataFrame, floors: Mapping[str, int]) ->
     return joined.withColumn("kind", F.when(below, "skip").otherwise(F.col("kind"))).drop("floor")
 
 
+def digests(records: DataFrame) -> dict[str, str | None]:
+    notes = records.where("kind = 'note'").select("file", "detail").collect()
+    return {note.file: Note(*json.loads(note.detail)).digest for note in notes}
+
+
 def summarise(source: Source, records: DataFrame, ceiling: int) -> dict[str, Outcome]:
     """Counts each file's records, and finds its highest position up to the ceiling."""
 
@@ -130,6 +143,7 @@ def summarise(source: Source, records: DataFrame, ceiling: int) -> dict[str, Out
             first_reject=row.first_reject and f"line {row.first_reject.line}: {row.first_reject.reason}",
             mark=row.mark,
         )
+        outcomes[row.file].notices = tuple(note.notices)  # JSON made it a list
     return outcomes
 
 

@@ -1,5 +1,8 @@
 """Holds a readable file that is more likely a mistake than a delivery."""
 
+from collections.abc import Callable
+from itertools import pairwise
+
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -41,10 +44,9 @@ def hold_shrunken_rewrites(source: Source, delivery: Delivery, ledger: Ledger, h
 
 
 def hold_shrunken_snapshots(source: Source, delivery: Delivery, ledger: Ledger, history: History) -> None:
-    """Compares each snapshot that would become the last with the one before it, as runs of one file each would."""
+    """Compares each snapshot that would become the last with the last applied one, as runs of one file each would."""
     key = source.stored(source.key)
     last = ledger.last_file()
-    place = file_order(last.file) if last else b""
     stored = history.rows(ledger.counting()).where("NOT is_delete").select(*key)
 
     def keys_of(file: Outcome) -> DataFrame:
@@ -52,16 +54,48 @@ def hold_shrunken_snapshots(source: Source, delivery: Delivery, ledger: Ledger, 
             return stored.limit(0)
         return delivery.records.where((F.col("file") == file.file) & (F.col("kind") == "row")).select(*key)
 
-    table = stored if last else None
-    for file in sorted(delivery.applied, key=lambda file: file_order(file.file)):
-        if file_order(file.file) < place:
+    files = sorted(delivery.applied, key=lambda file: file_order(file.file))
+    if last is None:
+        _hold_parts(files, keys_of)
+        return
+    table = stored
+    for file in files:
+        if file_order(file.file) < file_order(last.file):
             continue
-        if table is not None and not (last and last.digest == file.digest):
-            had, lost = _compare(table, keys_of(file)).agg(F.count("*"), F.count("lost")).collect()[0]
+        if last.digest != file.digest:
+            had, lost = _count_lost(table, keys_of(file))
             if 2 * lost > had:
                 file.held = f"it would delete {lost} of the table's {had} rows; set rewrites: replace to allow that"
                 continue
         table = keys_of(file)
+
+
+def _hold_parts(files: list[Outcome], keys_of: Callable[[Outcome], DataFrame]) -> None:
+    """A first run may find snapshots that lie months apart, so it holds only what looks like a part of one."""
+    for before, file in reversed(list(pairwise(files))):
+        had, lost = _count_lost(keys_of(before), keys_of(file))
+        if had and lost == had:
+            problem = f"it shares no key with {before.file}"
+        elif 2 * file.accepted < before.accepted:
+            problem = f"it has {file.accepted} rows, and {before.file} has {before.accepted}"
+        else:
+            return
+        file.held = f"{problem}; set rewrites: replace if it is the whole table, or remove snapshot if it is a part"
+
+
+def release_superseded(delivery: Delivery, ledger: Ledger) -> None:
+    """Only the last snapshot counts, so a bad one before it keeps no row from the table."""
+    stored = [path for path, entry in ledger.entries.items() if entry.versions and path not in delivery.forget]
+    last = max(map(file_order, stored + [file.file for file in delivery.applied]), default=b"")
+    delivery.superseded = [file for file in delivery.outcomes if file.held and file_order(file.file) < last]
+    released = {file.file for file in delivery.superseded}
+    delivery.outcomes = [file for file in delivery.outcomes if file.file not in released]
+
+
+def _count_lost(old: DataFrame, new: DataFrame) -> tuple[int, int]:
+    """Returns how many distinct rows are old, and how many of those the new ones lack."""
+    had, lost = _compare(old, new).agg(F.count("*"), F.count("lost")).collect()[0]
+    return had, lost
 
 
 def _compare(old: DataFrame, new: DataFrame) -> DataFrame:

@@ -74,6 +74,9 @@ class History:
         values = [column.stored for column in self._source.columns]
         return best.select(*values, F.expr("is_delete OR NOT counts").alias("is_delete"))
 
+    def has_live_rows(self, counting: set[str]) -> bool:
+        return bool(counting) and not self.winners(counting, counting).where("NOT is_delete").isEmpty()
+
     def remove_withdrawn(self, ledger: Ledger) -> None:
         """Deletes replaced versions, and what crashed or overtaken runs left. A later commit's rows are spared."""
         settled = f"`commit` <= {ledger.number}"

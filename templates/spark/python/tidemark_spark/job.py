@@ -40,7 +40,7 @@ _SESSION = {
 _COUNTS = ["files_read", "files_unchanged", "files_held", "rows_read", "rows_rejected", "rows_skipped"]
 _RUN_LOG = {
     **dict.fromkeys(["source", "run_id", "status", "error", "watermark"], "string"),
-    **dict.fromkeys([*_COUNTS, "inserted", "updated", "deleted", "attempts"], "bigint"),
+    **dict.fromkeys([*_COUNTS, "rows_merged", "inserted", "updated", "deleted", "attempts"], "bigint"),
     "started_at": "timestamp",
     "seconds": "double",
 }
@@ -67,7 +67,7 @@ class Job:
         """Takes the named sources, or all, through the steps. One that fails does not stop the others."""
         chosen = _choose(sources, names or "")
         with configured(self._spark, _SESSION):
-            self.reports = [self._load(source, steps) for source in chosen]
+            self.reports = [self._load(source, sources, steps) for source in chosen]
             log = Table(self._spark, sources[0].state_table("tidemark_runs"), _RUN_LOG)
             _retry(log.ensure)
             _retry(partial(log.append, small_frame(self._spark, _RUN_LOG, map(asdict, self.reports))))
@@ -78,12 +78,12 @@ class Job:
             raise LoadError("\n".join(problems))
         return json.dumps({report.source: asdict(report) for report in self.reports}, default=datetime.isoformat)
 
-    def _load(self, source: Source, steps: Callable[[Run], None]) -> Report:
+    def _load(self, source: Source, manifest: list[Source], steps: Callable[[Run], None]) -> Report:
         report, started = Report(source.name, self._run_id, datetime.now(UTC)), time.monotonic()
 
         def attempt() -> None:
             report.attempts += 1
-            steps(Run(self._spark, source, self._options, report))
+            steps(Run(self._spark, source, manifest, self._options, report))
 
         try:
             _retry(attempt)

@@ -4,14 +4,23 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from py4j.protocol import Py4JError
 from pyspark.sql import DataFrame, SparkSession
 
 from . import control
-from .delivery import Delivery, Note, Outcome, Parsed, parse, skip_below, summarise
+from .delivery import (
+    Delivery,
+    Note,
+    Outcome,
+    Parsed,
+    digests,
+    parse,
+    skip_below,
+    summarise,
+)
 from .errors import FileError, RefusedError
 from .ledger import Ledger
 from .manifest import Source
@@ -19,6 +28,7 @@ from .reader import FileReader
 from .text import MAX_BYTES, TOO_LARGE
 
 _IGNORED = re.compile(r"\A(?:\.|~\$)|\.(?:tmp|part)\Z", re.IGNORECASE)
+_PACKED = re.compile(r"\.(?:gz|zip)\Z", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -38,9 +48,17 @@ class File:
         return TOO_LARGE if self.size > MAX_BYTES else None
 
 
+@dataclass
+class Listing:
+    files: list[File] = field(default_factory=list)
+    near_misses: list[str] = field(default_factory=list)
+    folder_is_missing: bool = False
+
+
 def read(spark: SparkSession, source: Source, landing: str, ledger: Ledger, ceiling: int, reread: bool) -> Delivery:
     """Opens only the files that may have changed, or with `reread` all of them."""
-    files, fingerprint = _list_files(spark, landing, source), source.fingerprint
+    listing, fingerprint = _list_files(spark, landing, source), source.fingerprint
+    files = listing.files
     current = [entry for entry in ledger.entries.values() if entry.fingerprint == fingerprint and not reread]
     known = {entry.file: entry.digest for entry in current}
     settled = {(entry.file, entry.stamp) for entry in current if entry.stamp and not entry.held}
@@ -62,38 +80,60 @@ def read(spark: SparkSession, source: Source, landing: str, ledger: Ledger, ceil
     if unread:
         records = _parse_files(spark, source, unread, known)
         if source.strategy == "watermark" and not reread:
-            marks = {file.path: ledger.mark_for(file.path) for file in unread}
-            floors = {path: control.floor(source, mark) for path, mark in marks.items() if mark is not None}
-            records = skip_below(source, records, floors)
+            records = skip_below(source, records, _floors(source, ledger, unread, records))
         outcomes |= summarise(source, records, ceiling)
     for file in files:
         outcomes[file.path].stamp = file.stamp
-    return Delivery(list(outcomes.values()), records)
+    unpacked = {path: _PACKED.sub("", path) for path in listing.near_misses}
+    return Delivery(
+        list(outcomes.values()),
+        records,
+        landing=landing.rstrip("/"),
+        # A loaded file that was packed where it lay is no news.
+        near_misses=[path for path, plain in unpacked.items() if plain == path or not ledger.entry(plain).versions],
+        folder_is_missing=listing.folder_is_missing,
+    )
 
 
-def _list_files(spark: SparkSession, landing: str, source: Source) -> list[File]:
+def _floors(source: Source, ledger: Ledger, files: list[File], records: DataFrame) -> dict[str, int]:
+    """Bytes that are read again get no floor: the mark has since passed their rows, which would be lost."""
+    marks = {file.path: ledger.mark_for(file.path) for file in files}
+    if any(ledger.entry(path).versions for path in marks):
+        again = {path for path, digest in digests(records).items() if digest == ledger.entry(path).digest}
+        marks = {path: mark for path, mark in marks.items() if path not in again}
+    return {path: control.floor(source, mark) for path, mark in marks.items() if mark is not None}
+
+
+def _list_files(spark: SparkSession, landing: str, source: Source) -> Listing:
     """Lists through Hadoop, so the folder may be Files/..., an abfss:// URL or a local path."""
     jvm: Any = spark._jvm
     root = jvm.org.apache.hadoop.fs.Path(landing)
     system = root.getFileSystem(spark._jsparkSession.sessionState().newHadoopConf())
     if not system.exists(root):
         raise RefusedError(f"the landing folder {landing} does not exist: check the `landing` parameter")
-    matches = re.compile(source.files).fullmatch
+    matches, resembles = re.compile(source.files).fullmatch, re.compile(source.files, re.IGNORECASE).fullmatch
+    listing = Listing()
 
-    def walk(folder: Any, prefix: str, levels: int) -> Iterator[File]:
+    def walk(folder: Any, prefix: str, levels: int) -> None:
         for status in system.listStatus(folder):
             place = status.getPath()
             name = place.getName()
+            path = prefix + name
             if status.isDirectory():
                 if levels != 0 and not name.startswith("."):
-                    yield from walk(place, f"{prefix}{name}/", levels - 1)
-            elif matches(prefix + name) and not _IGNORED.search(name):
-                yield File(prefix + name, place.toString(), status.getLen(), _stamp(status))
+                    walk(place, f"{path}/", levels - 1)
+            elif _IGNORED.search(name):
+                continue
+            elif matches(path):
+                listing.files.append(File(path, place.toString(), status.getLen(), _stamp(status)))
+            elif resembles(path) or resembles(_PACKED.sub("", path)):
+                listing.near_misses.append(path)
 
     start = jvm.org.apache.hadoop.fs.Path(root, f"./{source.folder}")
     if not system.exists(start):
-        return []
-    return list(walk(start, source.folder and f"{source.folder}/", source.subfolders))
+        return Listing(folder_is_missing=True)
+    walk(start, source.folder and f"{source.folder}/", source.subfolders)
+    return listing
 
 
 def _stamp(status: Any) -> str | None:

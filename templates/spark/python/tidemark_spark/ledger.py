@@ -85,6 +85,8 @@ class Ledger:
         self._commits: list[tuple[Head, list[Entry]]] = []
         self.head = Head()
         self.entries: dict[str, Entry] = {}
+        self.rivals: set[str] = set()
+        """The other sources that have ever filled this one's table."""
         if self.table.exists():
             self._read(F.lit(True))
 
@@ -133,6 +135,21 @@ class Ledger:
         """Returns the versions whose rows compete for the table."""
         return self._counting(self.entries)
 
+    def digests(self) -> set[str | None]:
+        return {entry.digest for entry in self.entries.values() if entry.versions}
+
+    def rebuilds_since(self, number: int) -> bool:
+        return any(head.rebuild for head, _ in self._commits[number:])
+
+    def withdrew_since_leaving(self, table: str) -> bool:
+        """Reports whether a version that was stored while the source filled that table is stored no more."""
+        tables = [head.settings and head.settings["table"] for head, _ in self._commits]
+        if table not in tables or tables[-1] == table:
+            return False
+        left = len(tables) - tables[::-1].index(table)
+        entries = {entry.file: entry for _, changes in self._commits[:left] for entry in changes}
+        return not _versions(entries.values()) <= _versions(self.entries.values())
+
     def last_file(self) -> Entry | None:
         return _last_file(self.entries)
 
@@ -140,7 +157,7 @@ class Ledger:
         """Returns the versions that began or ceased to count in any later commit; for a rebuild, all."""
         entries = {entry.file: entry for _, changes in self._commits[:number] for entry in changes}
         later = self._commits[number:]
-        if any(head.rebuild for head, _ in later):
+        if self.rebuilds_since(number):
             return _versions(entries.values()).union(*(_versions(changes) for _, changes in later))
         before, changed = self._counting(entries), set[str]()
         for _, changes in later:
@@ -157,7 +174,11 @@ class Ledger:
         return _versions(entries.values())
 
     def _read(self, commits: Column) -> None:
-        rows = self.table.read().where((F.col("source") == self._source.name) & commits).collect()
+        name = self._source.name
+        same_table = F.lower(F.get_json_object("head", "$.settings.table")) == self._source.table.lower()
+        rows = self.table.read().where(((F.col("source") == name) | same_table) & commits).collect()
+        self.rivals |= {row.source for row in rows} - {name}
+        rows = [row for row in rows if row.source == name]
         found = max((row.format_version for row in rows), default=FORMAT_VERSION)
         if found > FORMAT_VERSION:
             raise RefusedError(

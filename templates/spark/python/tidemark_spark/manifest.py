@@ -9,6 +9,9 @@ import re
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+_READER_VERSION = 2
+"""Goes up when the same bytes are read differently, so that the next run rereads the files at hand."""
+
 _SQL_TYPES = {
     "string": "string",
     "int": "bigint",
@@ -76,6 +79,7 @@ class Source:
     sequence_by: list[str] = field(default_factory=list)
     delete_column: str | None = None
     delete_values: list[str] = field(default_factory=list)
+    duplicate_keys: str | None = None
     strategy: str = "ledger"
     watermark: str | None = None
     lookback: int = 0
@@ -112,7 +116,7 @@ class Source:
         columns = sorted((_declared(column) for column in self.columns), key=lambda column: column["name"])
         order = None if self.csv.header else [column.name for column in self.columns]
         floor = [self.watermark, self.lookback] if self.strategy == "watermark" else None
-        rules = [self.max_rejected, self.new_columns, floor]
+        rules = [_READER_VERSION, self.max_rejected, self.new_columns, floor, self.duplicate_keys == "hold"]
         return _digest(json.dumps([columns, order, _declared(self.csv), rules], sort_keys=True))[:16]
 
     @property
@@ -141,6 +145,15 @@ class Source:
         if before["appends"] and not self.appends:
             edits.append("rewrites")
         return edits
+
+
+def slug(name: str) -> str:
+    """Gives the generator's Source.slug, for a source that only the ledger still knows."""
+    if re.fullmatch("[a-z0-9_]+", name):
+        return name
+    # Go lowers each letter to one letter, and Python does not for this one.
+    lower = name.replace("\u0130", "i").lower()
+    return f"{re.sub('[^a-z0-9_]+', '_', lower)}_{_digest(name)[:8]}"
 
 
 def _declared(settings: Column | Csv) -> dict[str, Any]:

@@ -23,6 +23,7 @@ class Report:
     rows_read: int = 0
     rows_rejected: int = 0
     rows_skipped: int = 0
+    rows_merged: int = 0
     inserted: int = 0
     updated: int = 0
     deleted: int = 0
@@ -38,6 +39,7 @@ class Report:
             f"{self.source}: {self.status} in {self.seconds:.1f} s; files: {self.files_read} read, "
             f"{self.files_unchanged} unchanged, {self.files_held} held; rows: {self.inserted} inserted, "
             f"{self.updated} updated, {self.deleted} deleted, {self.rows_rejected} rejected"
+            + (f", {self.rows_merged} merged" if self.rows_merged else "")
         )
 
     def warn(self, message: str) -> None:
@@ -60,6 +62,7 @@ class Report:
         self.rows_read += file.accepted + file.rejected + file.skipped
         self.rows_rejected += file.rejected
         self.rows_skipped += file.skipped
+        self.rows_merged += file.merged
         for notice in file.notices:
             self.warn(f"{file.file}: {notice}")
         if file.rejected:

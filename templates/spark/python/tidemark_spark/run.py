@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from pyspark.sql import SparkSession
 
-from . import control, guards, landing
+from . import control, duplicates, guards, landing, ownership
 from .control import Control
 from .delivery import Delivery, Outcome
 from .errors import RefusedError
@@ -23,19 +23,25 @@ class Options:
     full_reload: bool = False
     forget_missing: bool = False
     withdraw: str = ""
+    same_source: bool = False
 
     @classmethod
-    def parse(cls, full_reload: bool | str, forget_missing: bool | str, withdraw: str | None) -> "Options":
+    def parse(
+        cls, full_reload: bool | str, forget_missing: bool | str, withdraw: str | None, same_source: bool | str = False
+    ) -> "Options":
         """A pipeline may pass a switch as text, and "false" must not count as true."""
-        switches = [str(switch).lower() for switch in (full_reload, forget_missing)]
+        switches = [str(switch).lower() for switch in (full_reload, forget_missing, same_source)]
         if not {"true", "false"}.issuperset(switches):
-            raise ValueError("full_reload and forget_missing must be True or False")
-        return cls(switches[0] == "true", switches[1] == "true", withdraw or "")
+            raise ValueError("full_reload, forget_missing and same_source must be True or False")
+        return cls(switches[0] == "true", switches[1] == "true", withdraw or "", switches[2] == "true")
 
 
 class Run:
-    def __init__(self, spark: SparkSession, source: Source, options: Options, report: Report) -> None:
+    def __init__(
+        self, spark: SparkSession, source: Source, manifest: list[Source], options: Options, report: Report
+    ) -> None:
         self._spark, self._source, self._options, self._report = spark, source, options, report
+        self._manifest = manifest
         self._ceiling = control.ceiling(source, datetime.now(UTC))
         self._history, self._target = History(spark, source), Target(spark, source)
         self._control, self._staging = Control(spark, source), Staging(spark, source)
@@ -56,20 +62,27 @@ class Run:
         if source.strategy == "file_time":
             self._report.warn("strategy: file_time runs as ledger here, so old modification times skip nothing")
         delivery = landing.read(self._spark, source, folder, ledger, self._ceiling, reread)
+        self._warn_of_files_passed_over(delivery)
         guards.hold_mostly_rejected(source, delivery)
+        duplicates.judge(source, delivery)
         afresh = reread and (self._options.forget_missing or source.breaking_edits(ledger.head.settings))
         if source.rewrites is None and not source.appends and not afresh:
             guard = guards.hold_shrunken_snapshots if source.snapshot else guards.hold_shrunken_rewrites
             guard(source, delivery, ledger, self._history)
+        self._check_ownership(delivery)
         delivery.forget = self._files_to_forget(delivery)
+        if source.snapshot:
+            guards.release_superseded(delivery, ledger)
         return delivery
 
     def read_staging(self) -> Delivery:
         """Validates the rows that a Dataflow has staged."""
-        if self._options != Options():
+        if replace(self._options, same_source=False) != Options():
             raise RefusedError("full_reload, forget_missing and withdraw need mode = 'files'")
         delivery = self._staging.read(self._ledger, self._ceiling)
         guards.hold_mostly_rejected(self._source, delivery)
+        duplicates.judge(self._source, delivery)
+        self._check_ownership(delivery)
         return delivery
 
     def append(self, delivery: Delivery) -> None:
@@ -80,17 +93,19 @@ class Run:
     def commit(self, delivery: Delivery) -> None:
         """Names the new versions in the ledger. From here on, any run will finish the load."""
         ledger, settings, before = self._ledger, self._source.settings, self._ledger.head.settings
+        if folder := delivery.landing or (before and before.get("landing")):
+            settings["landing"] = folder
         entries = {path: replace(entry, held=None, held_mark=None) for path, entry in ledger.entries.items()}
         entries |= {path: Entry(path) for path in delivery.forget}
         entries |= {f.file: self._entry(entries.get(f.file, Entry(f.file)), f, delivery) for f in delivery.outcomes}
         changed = [entry for entry in entries.values() if entry != ledger.entry(entry.file)]
-        rebuild = not self._target.table.exists() or not before or before["table"] != settings["table"]
-        if changed or rebuild or before != settings or self._options.full_reload:
-            rebuild = rebuild or self._options.full_reload
+        rebuild = self._needs_rebuild() or self._options.full_reload
+        if changed or rebuild or before != settings:
             head = replace(ledger.head, settings=settings, mark=self._next_mark(delivery), rebuild=rebuild)
             replaced = [ledger.entry(entry.file) for entry in changed]
             ledger.commit(self._report.run_id, head, changed)
             self._warn_of_rewrites(replaced)
+            self._warn_of_holds_ended(replaced, delivery)
             if before:
                 self._warn_of_stale_files(before["fingerprint"], before["files"])
         self._report.count(delivery.outcomes)
@@ -134,9 +149,37 @@ class Run:
             if self._ledger.counting() and not self._history.table.exists():
                 raise RefusedError(f"{self._history.table.name} is gone: restore it, or set full_reload = True")
         if target.exists():
-            target.missing_columns()
+            missing = target.missing_columns()
+            ownership.refuse_stale_table(source, target, self._ledger)
             if before and before["table"] == source.table and set(before["key"]) != set(source.key):
                 raise RefusedError(f"the rows of {target.name} have the old key: drop or rename the table first")
+            if before and before["table"] == source.table and not missing.keys().isdisjoint(source.key):
+                raise RefusedError(f"{target.name} has lost a key column: drop the table, and the next run refills it")
+
+    def _check_ownership(self, delivery: Delivery) -> None:
+        if not self._options.same_source:
+            ownership.refuse_another_feed(self._source, delivery, self._ledger)
+        ownership.refuse_shared_keys(self._spark, self._source, delivery, self._ledger)
+
+    def _needs_rebuild(self) -> bool:
+        """Reports whether every key must be merged again, and warns if that is because the table is damaged."""
+        source, ledger, target = self._source, self._ledger, self._target.table
+        before = ledger.head.settings
+        # A column that returns to the manifest has the values of the day on which it left.
+        if not before or before["table"] != source.table or source.settings["types"].keys() - before["types"].keys():
+            return True
+        if ledger.rebuilds_since(self._merged):
+            return not target.exists()
+        if not target.exists():
+            damage = "is gone"
+        elif missing := target.missing_columns():
+            damage = f"lacks {', '.join(missing)}"
+        elif target.read().isEmpty() and self._history.has_live_rows(ledger.counting()):
+            damage = "is empty"
+        else:
+            return False
+        self._report.warn(f"the table {target.name} {damage}, so it is refilled from the history")
+        return True
 
     def _files_to_forget(self, delivery: Delivery) -> list[str]:
         options, ledger = self._options, self._ledger
@@ -175,6 +218,21 @@ class Run:
         marks = [self._ledger.mark, *(file.mark for file in delivery.applied if not waiting)]
         return max((mark for mark in marks if mark is not None), default=None)
 
+    def _warn_of_files_passed_over(self, delivery: Delivery) -> None:
+        if delivery.folder_is_missing:
+            self._report.warn(f"the landing folder has no folder {self._source.folder}: check `files`")
+        for path in delivery.near_misses:
+            if not any(re.fullmatch(other.files, path) for other in self._manifest):
+                self._report.warn(f"{path} is not loaded: `files` misses it only by letter case, or by .gz or .zip")
+
+    def _warn_of_holds_ended(self, replaced: list[Entry], delivery: Delivery) -> None:
+        for file in delivery.superseded:
+            self._report.warn(f"{file.file} is passed over, since a later snapshot is applied: {file.held}")
+        present = {file.file for file in delivery.outcomes + delivery.superseded}
+        for old in replaced:
+            if old.held and old.file not in present:
+                self._report.warn(f"{old.file} was held, and has left the folder without being loaded")
+
     def _warn_of_rewrites(self, replaced: list[Entry]) -> None:
         for old in replaced:
             new = self._ledger.entry(old.file)
@@ -185,6 +243,6 @@ class Run:
         stored = [entry for entry in self._ledger.entries.values() if entry.versions]
         fingerprint, files = self._source.fingerprint, self._source.files
         if old_fingerprint != fingerprint and (stale := sum(entry.fingerprint != fingerprint for entry in stored)):
-            self._report.warn(f"the manifest changed, and {stale} archived or held files could not be read again")
+            self._report.warn(f"the manifest or Tidemark changed, and {stale} archived or held files were not reread")
         if old_files != files and (strays := sum(not re.fullmatch(files, entry.file) for entry in stored)):
             self._report.warn(f"`files` no longer matches {strays} loaded files; their rows stay until withdrawn")
