@@ -18,7 +18,8 @@ def read(source: Any, path: str, content: bytes) -> dict[str, Any]:
     )
     rows, rejected = [], 0
     try:
-        for item in reader.FileReader(source, path, content).rows():
+        file = reader.FileReader(source, path, content)
+        for item in file.rows():
             if isinstance(item, cells.Reject):
                 rejected += 1
                 rows.append([str(item.line), "rejected", item.column or "", item.raw])
@@ -29,7 +30,9 @@ def read(source: Any, path: str, content: bytes) -> dict[str, Any]:
                 rows.append([str(item.line), "delete" if item.is_delete else "row", *values, *extras])
     except errors.FileError as error:
         return {"held": str(error)}
-    return {"held": "max_rejected"} if reader.too_many_rejected(source, rejected, len(rows)) else {"rows": rows}
+    if reader.too_many_rejected(source, rejected, len(rows)):
+        return {"held": "max_rejected"}
+    return {"rows": rows + [[str(doubt.line), doubt.kind] for doubt in file.doubts]}
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -50,7 +51,7 @@ func readInPython(t *testing.T, m *schema.Manifest, files []file) []reading {
 
 func readInGo(t *testing.T, source csvfile.Source, f file) (r reading) {
 	t.Helper()
-	_, err := source.Scan(t.Context(), f.Path, bytes.NewReader(f.Content), func(chunk *csvfile.Chunk) error {
+	summary, err := source.Scan(t.Context(), f.Path, bytes.NewReader(f.Content), func(chunk *csvfile.Chunk) error {
 		for i, line := range chunk.Lines {
 			r.Rows = append(r.Rows, append([]string{fmt.Sprint(line)}, describeRow(t, chunk, i)...))
 		}
@@ -63,6 +64,11 @@ func readInGo(t *testing.T, source csvfile.Source, f file) (r reading) {
 		return reading{Held: fault.Reason}
 	}
 	must(t, err)
+	for _, notice := range summary.Notices {
+		if notice.Line != 0 {
+			r.Rows = append(r.Rows, []string{fmt.Sprint(notice.Line), notice.Kind})
+		}
+	}
 	return r
 }
 
@@ -89,7 +95,8 @@ func describeRow(t *testing.T, chunk *csvfile.Chunk, i int) []string {
 }
 
 // compareReaders also fails if the files were too easy or too hard to show anything.
-func compareReaders(t *testing.T, m *schema.Manifest, files []file) {
+// It returns how often Go gave each kind of row, warning and reason to hold.
+func compareReaders(t *testing.T, m *schema.Manifest, files []file) map[string]int {
 	t.Helper()
 	outcomes, differences := map[string]int{}, 0
 	for i, got := range readInPython(t, m, files) {
@@ -106,11 +113,17 @@ func compareReaders(t *testing.T, m *schema.Manifest, files []file) {
 		for _, row := range want.Rows {
 			outcomes[row[1]]++
 		}
+		if doubt := doubtInReason.FindString(want.Held); doubt != "" {
+			outcomes[doubt]++
+		}
 	}
 	if t.Log(len(files), "files;", outcomes); min(outcomes["row"], outcomes["rejected"]) < 100 {
 		t.Error("too few rows were accepted, or too few rejected")
 	}
+	return outcomes
 }
+
+var doubtInReason = regexp.MustCompile(`run together|separated by|month swapped`)
 
 // mutate makes up to two random edits, of the kinds in pieces.
 func mutate(random *rand.Rand, text string, pieces []string) string {
@@ -159,6 +172,26 @@ func TestFilesReadAsInGo(t *testing.T) {
 		}
 	}
 	compareReaders(t, m, files)
+}
+
+func TestDoubtsAreAsInGo(t *testing.T) {
+	m, random := parse(t, doubtSources), rand.New(rand.NewPCG(7, 8))
+	var files []file
+	for _, source := range m.Sources {
+		for n := range 30 * len(doubtfulFiles) {
+			content := doubtfulFiles[n%len(doubtfulFiles)]
+			if n >= len(doubtfulFiles) {
+				content = mutate(random, content, doubtPieces)
+			}
+			files = append(files, file{source.Name, "a.csv", []byte(content)})
+		}
+	}
+	outcomes := compareReaders(t, m, files)
+	for _, doubt := range []string{"stray_quote", "century", "total_row", "run together", "separated by", "month swapped"} {
+		if outcomes[doubt] < 10 {
+			t.Errorf("only %d files showed %q", outcomes[doubt], doubt)
+		}
+	}
 }
 
 func TestPathsMatchAndSortAsInGo(t *testing.T) {

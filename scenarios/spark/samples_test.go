@@ -93,6 +93,33 @@ var (
 	}
 )
 
+const doubtSources = `
+	amounts: {files: "*", key: [id], max_rejected: 100%, columns: &amounts [{name: id, type: int}, {name: v, type: decimal}, {name: w, type: string}]}
+	texts: {files: "*", key: [id], max_rejected: 100%, csv: {nulls: [x]}, columns: [{name: id, type: string}, {name: v, type: string, max_length: 4}, {name: w, type: string}]}
+	positions: {files: "*", key: [id], max_rejected: 100%, csv: {header: false}, columns: *amounts}
+	deletes: {files: "*", key: [id], max_rejected: 100%, delete_when: {column: w, values: [x]}, columns: *amounts}
+	ordered: {files: "*", key: [id], max_rejected: 100%, csv: {date_order: dmy}, columns: [{name: id, type: int}, {name: v, type: date}]}
+	formats: {files: "*", key: [id], max_rejected: 100%, columns: [{name: id, type: string}, {name: v, type: timestamp, formats: [d/M/yy, dd-MMM-yy, d/M/yyyy]}]}
+`
+
+var (
+	doubtPieces   = []string{"", "", ",", ",", "\t", "\n", `"`, "|", "~", "*", ";", " ", "1", "5", "x", "¦"}
+	doubtfulFiles = []string{
+		"id,v,w\n1,5.00,\n2,1,234.50,\n3,7.00,x\n4,a,b,x,\n5,1,c\n",
+		"id,v,w\n4,4.00,d,\n5,5.00,e,\n6,1,234,f,\n7,1,234,567,,\n8,8,g,\n",
+		"id,v,w,\n1,5,a\n2,1,234,\n3,7,b\n",
+		"id\tv\tw\n1\t2\t\"Best hinge\n2\t3\tnut\n3\t4\tpipe 12\"\n",
+		"id\tv\tw\n1\t2\t\"two\nlines\"\n2\t3\ta\n",
+		"id,v,w\n1,a\"b,c\"\n2,\"a\"\"\",c\"\n",
+		"id~|~v~|~w\n1~|~2~|~a\n", "1~|~2~|~a\n", "id||v||w\n1||2||a\n", "id¦v¦w\n1¦2¦a\n", "*id*,*v*,*w*\n1,2,a\n", "id*|*v*|*w\n1*|*2*|*a\n",
+		"id,v\n1,7/1/2026\n2,3/2/2026\n3,12/13/2026\n",
+		"id,v\n4,25/1/2026\n5,3/2/2026\n6,12/13/2026\n",
+		"id,v\n1,25-DEC-49\n2,1/2/50\n3,25-DEC-99\n",
+		"id,v,w\n1,1,a\nGrand Total,1,\n\n", "id,v,w\nTotal,1,a\n2,1,a\n", "id,v,w\n1,1,a\n,합계:,1\n",
+		"id,v," + strings.Repeat("é", 32) + "," + strings.Repeat("long\tname", 9) + "\n1,2,a,b\n",
+	}
+)
+
 func binaryFiles() []string {
 	const plain = "id,v\r\n1,Ωμέγα 🙂\r\n"
 	utf16 := func(order unicode.Endianness, mark unicode.BOMPolicy) string {

@@ -2,6 +2,7 @@
 
 manifest    the description of a source
 reader      a file's bytes to typed rows, by text, records, names, layout, cells, numbers and times
+doubts      dates, quotes and totals that have a second reading; so do separator and widths
 landing     finds new and changed files, and parses them on the executors
 staging     takes rows from a Dataflow's staging table instead
 delivery    the parsed rows, and what became of each file

@@ -82,6 +82,15 @@ class Decoder:
             return self._reject(line, cells, raw, longest, f"is too long: a key takes {self._key_units} UTF-16 units")
         return Row(line, values, is_delete)
 
+    def accepts(self, column: int, text: str, in_delete: bool) -> bool:
+        """Reports whether one cell would be valid in a row, or in a delete."""
+        read = (self._delete_reads if in_delete else self._reads)[column]
+        try:
+            value = read(text)
+        except CellError:
+            return False
+        return not in_delete or column != self._delete_at or value in self._delete_values
+
     def _reject(self, line: int, cells: Sequence[str], raw: str, at: int, problem: str) -> Reject:
         subject = shown(cells[at]) if cells[at] else "the cell"
         return Reject(line, self._source.columns[at].name, f"{subject} {problem}", raw)

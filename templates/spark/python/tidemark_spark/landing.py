@@ -162,7 +162,8 @@ def _parse_files(spark: SparkSession, source: Source, files: list[File], known: 
             reader = FileReader(source, path, content)
             for item in reader.rows():
                 yield path, item
-            yield path, Note(digest, notices=tuple(reader.notices))
+            doubts = (f"line {doubt.line}: {doubt.message}" for doubt in reader.doubts)
+            yield path, Note(digest, notices=(*doubts, *reader.notices))
         except FileError as error:
             yield path, Note(digest, held=str(error))
 

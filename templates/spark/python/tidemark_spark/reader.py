@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
+from . import separator
 from .cells import Reject, Row
+from .doubts import Doubt
 from .errors import FileError, shown
 from .layout import Layout
 from .manifest import Source
 from .names import Names
 from .records import Record, split
 from .text import decode
+from .widths import SURVEYED_ROWS
 
 _DELIMITERS = ",;\t|"
 _HEADER_ROWS = 100
@@ -27,6 +30,7 @@ class FileReader:
         sep = _SEP_LINE.match(self._text)
         declared = (source.csv.delimiter or "") + (sep[1] if sep else "")
         self._delimiters = declared or _DELIMITERS
+        self.doubts: list[Doubt] = []
         self._skip = max(source.csv.skip_rows, 1 if sep else 0)
 
     def rows(self) -> Iterator[Row | Reject]:
@@ -36,16 +40,21 @@ class FileReader:
         delimiter, header = found
         if not any(record.raw.strip(_DELIMITERS + " ") for record in self._records(delimiter)):
             return
+        if self._delimiters == _DELIMITERS:
+            separator.check(self._names, header, delimiter, self._source.csv.header)
         records = self._records(delimiter)
         if self._source.csv.header:
             layout = self._read_to_header(delimiter, header, records)
         else:
             layout = self._layout(delimiter, Record(0, self._names.wanted, ""))
         self.notices += layout.notices
-        for item in map(layout.read, records):
+        layout.survey(first := list(islice(records, SURVEYED_ROWS)))
+        for item in map(layout.read, chain(first, records)):
             if isinstance(item, Row) and item.rescued:
                 layout.allow_new(item.rescued, item.line)
             yield item
+        layout.doubts.check_date_order()
+        self.doubts = list(layout.doubts)
 
     def _records(self, delimiter: str) -> Iterator[Record]:
         records = split(self._text, delimiter, self._source.csv.escape is not None)

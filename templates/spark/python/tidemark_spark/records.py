@@ -24,6 +24,8 @@ class Record(NamedTuple):
     text_after_quote: bool = False
     fault: str | None = None
     """Why it is unclear where the record ends."""
+    split_quotes: bool = False
+    """Whether an unquoted cell has a quote, and a later one ends in a quote."""
 
     @property
     def blank(self) -> bool:
@@ -49,11 +51,15 @@ def split(text: str, delimiter: str, backslash: bool) -> Iterator[Record]:
             start, line = match.end(), line + 1
             continue
         cells, text_after_quote, end = [], False, start
+        opened = split_quotes = False
         while match := cell.match(text, end):
             content, rest, end = match[1], match[2].strip(SPACES), match.end()
             if content is not None:
                 text_after_quote = text_after_quote or bool(rest)
                 rest = (escape.sub(r"\1\2", content) if '"' in content or "\\" in content else content).strip(SPACES)
+            else:
+                split_quotes = split_quotes or (opened and rest.endswith('"'))
+                opened = opened or '"' in rest
             cells.append(rest)
             if match[3] is None:
                 break
@@ -63,5 +69,5 @@ def split(text: str, delimiter: str, backslash: bool) -> Iterator[Record]:
         raw = text[start : match.end(2)]
         breaks = len(_LINE_END.findall(raw))
         fault = "is closed on a later line, with text after it" if text_after_quote and breaks else None
-        yield Record(line, cells, raw, text_after_quote, fault)
+        yield Record(line, cells, raw, text_after_quote, fault, split_quotes)
         start, line = end, line + 1 + breaks

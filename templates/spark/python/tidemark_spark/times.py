@@ -1,6 +1,7 @@
 """Dates and times. Day and month are never guessed."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from zoneinfo import ZoneInfo
 
@@ -61,6 +62,7 @@ class Times:
     def __init__(self, dates: bool, formats: list[str], date_order: str | None, zone: str | None) -> None:
         self._dates, self._date_order = dates, date_order
         self._formats = [_compile(pattern) for pattern in formats]
+        self._short_years = [form for form in self._formats if "yy" in form.groupindex]
         self._zone = ZoneInfo(zone) if zone and zone != "UTC" else None
 
     def read(self, text: str) -> date | datetime:
@@ -77,6 +79,15 @@ class Times:
             if match := form.fullmatch(text):
                 return self._resolve(_moment(self._in_order(match.groupdict())))
         raise CellError("is not a date in a known form; add its pattern to formats, or list it in nulls")
+
+    def two_digit_year(self, text: str) -> int:
+        """Returns the yy of a cell that a format reads with one, or -1."""
+        for form in self._short_years:
+            if match := form.fullmatch(text):
+                with suppress(CellError):
+                    self._resolve(_moment(match.groupdict()))
+                    return int(match["yy"])
+        return -1
 
     def _read_formats(self, text: str) -> set[date | datetime]:
         readings = set()
