@@ -172,7 +172,7 @@ INSERT INTO [dbo].[tidemark_adf_sources] (source, load_order, fingerprint, merge
     folder, file_pattern, max_depth, watermark_folder, watermark_name, lookback_seconds, expect_every_seconds,
     delimiter, escape_char, encoding, skip_rows, has_header, hold_new_columns)
 VALUES
-    (N'transactions', 0, N'b9ec184144b65a47', N'[dbo].[tidemark_adf_merge_transactions]',
+    (N'transactions', 0, N'9bc8709cc1c9259d', N'[dbo].[tidemark_adf_merge_transactions]',
      N'transactions/', N'^(transactions/[^/]*\.csv)$', 1, N'.tidemark/transactions/', N'watermark.json', NULL, NULL,
      NULL, N'"', N'UTF-8', 0, 1, 0);
 
@@ -389,7 +389,7 @@ INSERT INTO [dbo].[tidemark_adf_sources] (source, load_order, fingerprint, merge
     folder, file_pattern, max_depth, watermark_folder, watermark_name, lookback_seconds, expect_every_seconds,
     delimiter, escape_char, encoding, skip_rows, has_header, hold_new_columns)
 VALUES
-    (N'customers', 1, N'a8d11c7c5669fba5', N'[dbo].[tidemark_adf_merge_customers]',
+    (N'customers', 1, N'b0fa2240b3d57317', N'[dbo].[tidemark_adf_merge_customers]',
      N'customers/', N'^(customers/[^/]*\.csv)$', 1, N'.tidemark/customers/', N'watermark.json', NULL, NULL,
      N';', N'"', N'UTF-8', 0, 1, 0);
 
@@ -613,7 +613,7 @@ INSERT INTO [dbo].[tidemark_adf_sources] (source, load_order, fingerprint, merge
     folder, file_pattern, max_depth, watermark_folder, watermark_name, lookback_seconds, expect_every_seconds,
     delimiter, escape_char, encoding, skip_rows, has_header, hold_new_columns)
 VALUES
-    (N'telemetry', 2, N'760caa831bb80a34', N'[dbo].[tidemark_adf_merge_telemetry]',
+    (N'telemetry', 2, N'08e9520b27d10f55', N'[dbo].[tidemark_adf_merge_telemetry]',
      N'telemetry/', N'^(telemetry/[^/]*\.csv)$', 1, N'.tidemark/telemetry/', N'watermark.json', NULL, NULL,
      NULL, N'"', N'UTF-8', 0, 1, 0);
 

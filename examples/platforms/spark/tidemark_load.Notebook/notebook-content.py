@@ -29,6 +29,7 @@ run_id = ""  # empty makes one up
 full_reload = False  # read every file again
 forget_missing = False  # let a full reload drop the rows of files that are gone
 withdraw = ""  # the path of an archived file whose rows are to go
+same_source = False  # confirm that a new table and new files are still the same feed
 
 # METADATA ********************
 
@@ -186,7 +187,7 @@ steps = {"files": load, "staging": load, "marks": Run.prepare_staging}
 if mode not in steps:
     raise ValueError(f"mode is {mode!r}; use one of {list(steps)}")
 
-job = Job(spark, run_id, Options.parse(full_reload, forget_missing, withdraw))
+job = Job(spark, run_id, Options.parse(full_reload, forget_missing, withdraw, same_source))
 job.load(SOURCES, sources, steps[mode])
 
 # METADATA ********************
