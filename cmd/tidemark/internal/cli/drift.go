@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,7 +25,10 @@ func splitDrift(all []load.Drift) (doubts, routine []load.Drift) {
 }
 
 func driftPlace(drift load.Drift) string {
-	return drift.File
+	if drift.Line == 0 {
+		return drift.File
+	}
+	return fmt.Sprintf("%s:%d", drift.File, drift.Line)
 }
 
 // printDoubts shows the newest of every kind, so that no kind hides another.

@@ -20,10 +20,10 @@ func TestStatusHidesNoKindOfDoubt(t *testing.T) {
 			status.Drift = append(status.Drift, load.Drift{File: "new.csv", Notice: csvfile.Notice{Kind: kind, Message: fmt.Sprint(kind, i)}})
 		}
 	}
-	status.Drift = append(status.Drift, load.Drift{File: "old.csv", Notice: csvfile.Notice{Kind: "footer", Message: "a total"}})
+	status.Drift = append(status.Drift, load.Drift{File: "old.csv", Notice: csvfile.Notice{Kind: "total_row", Line: 7, Message: "a total"}})
 	var out strings.Builder
 	(&app{out: newPrinter(&out)}).printStatus(status)
-	for _, want := range []string{"last run failed, 31 warnings", "no folder", "warning old.csv: a total", "25 more warnings", "drift new.csv: column_added0"} {
+	for _, want := range []string{"last run failed, 31 warnings", "no folder", "warning old.csv:7: a total", "25 more warnings", "drift new.csv: column_added0"} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("no %q in:\n%s", want, &out)
 		}
