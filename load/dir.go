@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,8 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
-	"unicode/utf8"
 
 	"github.com/tidemark/tidemark/internal/store"
 )
@@ -21,6 +22,17 @@ import (
 func Dir(path string) Folder { return dir(path) }
 
 type dir string
+
+// Location identifies the folder, however its path was spelled.
+func (d dir) Location() string {
+	place := string(d)
+	for _, resolve := range []func(string) (string, error){filepath.Abs, filepath.EvalSymlinks} {
+		if resolved, err := resolve(place); err == nil {
+			place = resolved
+		}
+	}
+	return escapeName(place)
+}
 
 // identity is what the file system says about a file without opening it.
 type identity struct {
@@ -43,16 +55,48 @@ const (
 )
 
 func (d dir) List(ctx context.Context, under string, enter func(string) bool) ([]File, error) {
-	if info, err := os.Stat(string(d)); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("the landing folder %s is not a folder that can be read", string(d))
+	if info, err := statInside(string(d)); d == "" || err != nil || !info.IsDir() {
+		return nil, d.unlistable()
 	}
 	w := walk{ctx: ctx, dir: d, enter: enter}
-	if err := w.visit(under, nil); err != nil {
+	place, err := d.onDisk(under, false)
+	if err != nil {
+		err = w.skip(under, err)
+	} else {
+		err = w.visit(under, place, nil)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return w.files, store.Sleep(ctx, time.Until(w.settled))
 }
 
+func (d dir) unlistable() error {
+	return fmt.Errorf("the landing folder %s is not a folder that can be read", string(d))
+}
+
+// statInside fails also for a folder that can be listed but not entered.
+func statInside(place string) (fs.FileInfo, error) {
+	return os.Stat(place + string(filepath.Separator) + ".")
+}
+
+// readFolder's errors are those of [entryError].
+func readFolder(place string) (fs.FileInfo, []fs.DirEntry, error) {
+	info, err := statInside(place)
+	if err != nil {
+		return nil, nil, entryError(place, err)
+	}
+	if !info.IsDir() {
+		return nil, nil, fs.ErrNotExist
+	}
+	entries, err := os.ReadDir(place)
+	if err != nil {
+		return nil, nil, entryError(place, err)
+	}
+	return info, entries, nil
+}
+
+// A walk lists what cannot be read without a stamp. Opening it tells why, if a source wants it.
 type walk struct {
 	ctx     context.Context
 	dir     dir
@@ -61,37 +105,55 @@ type walk struct {
 	settled time.Time
 }
 
-func (w *walk) visit(folder string, above []fs.FileInfo) error {
-	onDisk := w.dir.onDisk(folder)
-	info, err := os.Stat(onDisk)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
+func (w *walk) visit(folder, place string, above []fs.FileInfo) error {
+	info, entries, err := readFolder(place)
+	if err != nil {
+		return w.skip(folder, err)
 	}
-	if !info.IsDir() || slices.ContainsFunc(above, func(a fs.FileInfo) bool { return os.SameFile(a, info) }) {
+	if slices.ContainsFunc(above, func(a fs.FileInfo) bool { return os.SameFile(a, info) }) {
 		return nil // A link to a folder above would never end.
 	}
-	entries, err := os.ReadDir(onDisk)
-	if err != nil {
-		return err
+	shown := make(map[string]int, len(entries))
+	for _, entry := range entries {
+		shown[escapeName(entry.Name())]++
 	}
 	for _, entry := range entries {
-		name := path.Join(folder, escapeName(entry.Name()))
-		found, err := identify(filepath.Join(onDisk, entry.Name()))
+		base, inside := escapeName(entry.Name()), filepath.Join(place, entry.Name())
+		name, namesakes := path.Join(folder, base), shown[base]
+		delete(shown, base)
+		found, err := identify(inside)
 		switch {
-		case errors.Is(err, fs.ErrNotExist):
-		case err != nil:
-			w.files = append(w.files, File{Path: name}) // Opening it will tell why, if a source wants it.
+		case namesakes == 0, err != nil && errors.Is(entryError(inside, err), fs.ErrNotExist):
+		case err != nil, namesakes > 1:
+			// Only its name tells whether a broken link stood for a folder.
+			if (entry.IsDir() || path.Ext(name) == "") && w.enter(name) {
+				name += "/"
+			}
+			w.files = append(w.files, File{Path: name})
 		case found.regular:
 			w.add(name, found)
 		case found.folder && w.enter(name):
-			if err := w.visit(name, append(above, info)); err != nil {
+			if err := w.visit(name, inside, append(above, info)); err != nil {
 				return err
 			}
+		case !found.folder, strings.EqualFold(path.Ext(name), ".csv"): // Spark writes a "file" as a folder of parts.
+			w.files = append(w.files, File{Path: name})
 		}
 	}
 	return w.ctx.Err()
+}
+
+// skip notes a subfolder that cannot be listed.
+func (w *walk) skip(folder string, err error) error {
+	switch {
+	case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, ErrUnreadable):
+		return err
+	case folder == "":
+		return w.dir.unlistable()
+	case !errors.Is(err, fs.ErrNotExist):
+		w.files = append(w.files, File{Path: folder + "/"})
+	}
+	return nil
 }
 
 func (w *walk) add(name string, found identity) {
@@ -106,9 +168,26 @@ func (w *walk) add(name string, found identity) {
 }
 
 func (d dir) Open(_ context.Context, file File) (io.ReadCloser, error) {
-	f, err := os.Open(d.onDisk(file.Path))
+	place, err := d.onDisk(file.Path, file.Stamp != "")
 	if err != nil {
 		return nil, err
+	}
+	if strings.HasSuffix(file.Path, "/") {
+		_, _, err := readFolder(place)
+		return nil, cmp.Or(err, unreadable("the folder could not be listed a moment ago; run again"))
+	}
+	switch found, err := identify(place); {
+	case err != nil:
+		return nil, entryError(place, err)
+	case found.folder:
+		return nil, errFolder
+	case !found.regular:
+		return nil, errSpecial
+	}
+	// Without O_NONBLOCK, a pipe that took the file's place just now would wait for a writer.
+	f, err := os.OpenFile(place, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, entryError(place, err)
 	}
 	reader := &steadyFile{file: f, stamp: file.Stamp}
 	if err := reader.check(); err != nil {
@@ -128,7 +207,7 @@ func (f *steadyFile) check() error {
 	if f.stamp == "" {
 		f.stamp = found.stamp()
 	}
-	if err != nil || found.stamp() != f.stamp {
+	if err != nil || !found.regular || found.stamp() != f.stamp {
 		return ErrChanged
 	}
 	return nil
@@ -136,8 +215,11 @@ func (f *steadyFile) check() error {
 
 func (f *steadyFile) Read(p []byte) (int, error) {
 	n, err := f.file.Read(p)
-	if errors.Is(err, io.EOF) && f.check() != nil {
+	switch {
+	case err != nil && f.check() != nil:
 		return n, ErrChanged
+	case err != nil && !errors.Is(err, io.EOF):
+		return n, entryError(f.file.Name(), err)
 	}
 	return n, err
 }
@@ -145,7 +227,10 @@ func (f *steadyFile) Read(p []byte) (int, error) {
 func (f *steadyFile) Close() error { return f.file.Close() }
 
 func (d dir) WriteFile(_ context.Context, name string, content []byte) error {
-	target := d.onDisk(name)
+	target, err := d.onDisk(name, false)
+	if err != nil {
+		return err
+	}
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return err
 	}
@@ -154,36 +239,4 @@ func (d dir) WriteFile(_ context.Context, name string, content []byte) error {
 		return err
 	}
 	return os.Rename(draft, target)
-}
-
-// A name on disk need not be UTF-8, but a path in the ledger must. Each stray
-// byte stands as a character of the private use area.
-const strayBytes = 0xEF00
-
-func escapeName(name string) string {
-	if utf8.ValidString(name) {
-		return name
-	}
-	var escaped strings.Builder
-	for name != "" {
-		r, size := utf8.DecodeRuneInString(name)
-		if r == utf8.RuneError && size == 1 {
-			r = strayBytes + rune(name[0])
-		}
-		escaped.WriteRune(r)
-		name = name[size:]
-	}
-	return escaped.String()
-}
-
-func (d dir) onDisk(name string) string {
-	var raw []byte
-	for _, r := range name {
-		if r >= strayBytes+utf8.RuneSelf && r <= strayBytes+0xFF {
-			raw = append(raw, byte(r-strayBytes))
-		} else {
-			raw = utf8.AppendRune(raw, r)
-		}
-	}
-	return filepath.Join(string(d), filepath.FromSlash(string(raw)))
 }

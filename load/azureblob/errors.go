@@ -23,6 +23,12 @@ func (f *Folder) explain(action, path string, err error) error {
 		err = withoutSecrets(err)
 	case refusal.StatusCode == http.StatusPreconditionFailed && action == "read":
 		err = load.ErrChanged
+	case action == "read" && bloberror.HasCode(err, bloberror.BlobArchived):
+		err = fmt.Errorf("%w: it is in the archive tier; rehydrate it to an online tier, and wait until that is done", load.ErrUnreadable)
+	case action == "read" && bloberror.HasCode(err, bloberror.BlobBeingRehydrated):
+		err = fmt.Errorf("%w: it is being rehydrated from the archive tier; wait until that is done", load.ErrUnreadable)
+	case action == "read" && refusal.StatusCode == http.StatusConflict:
+		err = fmt.Errorf("%w: the service will not give out this blob (%s); upload it again as a plain blob", load.ErrUnreadable, refusal.ErrorCode)
 	case bloberror.HasCode(err, bloberror.ContainerNotFound):
 		err = fmt.Errorf("%w: there is no container %q; check its name, or create it", fs.ErrNotExist, f.at.container)
 	case refusal.StatusCode == http.StatusNotFound:

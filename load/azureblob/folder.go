@@ -2,6 +2,7 @@ package azureblob
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,9 +46,18 @@ func Open(url string, opts *Options) (*Folder, error) {
 // String returns the folder's address, without any SAS.
 func (f *Folder) String() string { return f.at.String() }
 
+// Location identifies the folder by account, container and prefix, however its URL was spelled. It holds no secret.
+func (f *Folder) Location() string {
+	return accountOf(f.at.service) + "/" + f.at.container + "/" + f.at.prefix
+}
+
 // Open implements [load.Folder]. A broken download resumes where it stopped,
 // provided that the blob is still the same.
 func (f *Folder) Open(ctx context.Context, file load.File) (io.ReadCloser, error) {
+	if strings.HasSuffix(file.Path, "/") {
+		_, err := f.listOne(ctx, file.Path)
+		return nil, cmp.Or(err, fmt.Errorf("%w: the folder could not be listed a moment ago; run again", load.ErrUnreadable))
+	}
 	var options blob.DownloadStreamOptions
 	if file.Stamp != "" {
 		etag := azcore.ETag(`"` + file.Stamp + `"`)
@@ -91,7 +101,7 @@ func (d *download) Read(p []byte) (int, error) {
 }
 
 // stillCurrent notices a change made after the service began to answer. A blob
-// that was archived meanwhile has been read whole, so that is no error.
+// that was moved away meanwhile has been read whole, so that is no error.
 func (d *download) stillCurrent() error {
 	if d.file.Stamp == "" {
 		return nil

@@ -2,6 +2,7 @@ package azureblob
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -26,7 +27,7 @@ func (f *Folder) List(ctx context.Context, under string, enter func(subfolder st
 	}
 	var files []load.File
 	for folders := []string{under}; len(folders) > 0; {
-		listings, err := f.listAll(ctx, folders)
+		listings, err := f.listAll(ctx, under, folders)
 		if err != nil {
 			return nil, err
 		}
@@ -52,17 +53,27 @@ type listing struct {
 	subfolders []string
 }
 
-func (f *Folder) listAll(ctx context.Context, folders []string) ([]listing, error) {
+// listAll gives a closed subfolder as a file whose path ends in a slash.
+func (f *Folder) listAll(ctx context.Context, under string, folders []string) ([]listing, error) {
 	listings := make([]listing, len(folders))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelListings)
 	for i, folder := range folders {
 		group.Go(func() (err error) {
 			listings[i], err = f.listOne(ctx, folder)
+			if errors.Is(err, fs.ErrPermission) && folder != "" && (folder != under || f.canList(ctx)) {
+				listings[i], err = listing{files: []load.File{{Path: folder}}}, nil
+			}
 			return err
 		})
 	}
 	return listings, group.Wait()
+}
+
+// canList tells a closed subfolder from a sign-in that opens nothing.
+func (f *Folder) canList(ctx context.Context) bool {
+	_, err := f.client.NewListBlobsHierarchyPager("/", listOptions(f.at.prefix)).NextPage(ctx)
+	return err == nil
 }
 
 func (f *Folder) listOne(ctx context.Context, folder string) (found listing, err error) {
