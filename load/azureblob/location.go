@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/tidemark/tidemark/internal/urlcheck"
 )
 
 var (
@@ -36,11 +38,16 @@ func (l location) String() string {
 	return l.service.String() + "/" + l.container + "/" + l.prefix
 }
 
+var errPassword = errors.New("the URL seems to hold a password: sign in with a SAS, a connection string or Entra ID, and write an @ in a folder's name as %40")
+
 // parseURL splits by hand, since url.Parse quotes its input in errors and
 // refuses the spaces that workspace and folder names are pasted with.
 func parseURL(raw string) (at location, sas string, err error) {
 	if !IsURL(raw) {
 		return at, "", errors.New("not an Azure storage URL: it must start with https:// or abfss://")
+	}
+	if urlcheck.Ambiguous(raw, urlcheck.Web) {
+		return at, "", errPassword
 	}
 	address, sas, _ := strings.Cut(strings.TrimSpace(raw), "?")
 	scheme, rest, _ := strings.Cut(address, "://")
@@ -50,6 +57,9 @@ func parseURL(raw string) (at location, sas string, err error) {
 		container, account, found := strings.Cut(host, "@")
 		if !found {
 			return at, "", fmt.Errorf("the URL names no container: write %s://CONTAINER@HOST/FOLDER", scheme)
+		}
+		if strings.Contains(container, ":") {
+			return at, "", errPassword
 		}
 		scheme, host, path = "https", account, container+"/"+path
 	}

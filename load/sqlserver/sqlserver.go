@@ -20,6 +20,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
+	"github.com/tidemark/tidemark/internal/urlcheck"
 	"github.com/tidemark/tidemark/load"
 	"github.com/tidemark/tidemark/schema"
 )
@@ -71,6 +72,9 @@ func (d database) Connect(ctx context.Context, _ store.Request) (store.Conn, err
 const bulkPacketSize = "16000"
 
 func newConnector(address string) (*mssql.Connector, error) {
+	if urlcheck.Ambiguous(address, urlcheck.SQLServer) {
+		return nil, errors.New("the SQL Server URL can be read in two ways: " + urlcheck.Cure)
+	}
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Scheme != "sqlserver" || parsed.Host == "" {
 		// The parser's message would quote the password.
@@ -93,6 +97,12 @@ type conn struct {
 
 func (*conn) Dialect() schema.Target { return schema.SQLServer }
 func (*conn) Catalog() string        { return "" }
+
+// Close cannot fail: a session that is lost has rolled back and released its locks too.
+func (c *conn) Close() error {
+	_ = c.Session.Close()
+	return nil
+}
 
 func (c *conn) Lock(ctx context.Context, name string, wait time.Duration) error {
 	const timedOut, deadlocked = -1, -3

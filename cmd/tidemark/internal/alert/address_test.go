@@ -8,3 +8,9 @@ func TestAddressWithAnEmptyPortIsRefused(t *testing.T) {
 		t.Error("it was accepted")
 	}
 }
+
+func TestAddressWithAnUnencodedPasswordIsRefused(t *testing.T) {
+	if _, err := NewWebhook("https://me:p@ss/w#rd@hooks.test/in"); err == nil {
+		t.Error("it was accepted")
+	}
+}

@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/tidemark/tidemark/internal/urlcheck"
 )
 
 const attempts = 3
@@ -23,6 +25,9 @@ type Webhook struct {
 
 // NewWebhook checks the URL, and sends nothing.
 func NewWebhook(address string) (*Webhook, error) {
+	if urlcheck.Ambiguous(address, urlcheck.Web) {
+		return nil, errors.New("the alert URL can be read in two ways: " + urlcheck.Cure)
+	}
 	if u, err := url.Parse(address); err != nil || u.Hostname() == "" || strings.HasSuffix(u.Host, ":") || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, errors.New("the alert URL must start with https:// or http:// and name a host, with a port after any colon")
 	}
