@@ -3,7 +3,10 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
+	"io"
+	"net"
 )
 
 // Session is the part of a [Conn] that database/sql makes the same everywhere.
@@ -63,6 +66,13 @@ func (s Session) Close() error {
 	// The connection is already closed if it was lost.
 	_ = s.SQL.Close()
 	return s.db.Close()
+}
+
+// ConnectionLost recognises the errors by which any driver reports a connection that failed or was cut.
+func ConnectionLost(err error) bool {
+	_, network := errors.AsType[net.Error](err)
+	return network || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone)
 }
 
 // Into returns a callback for Query that scans a row into the destinations.

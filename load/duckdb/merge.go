@@ -6,6 +6,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -15,7 +16,28 @@ import (
 	"github.com/tidemark/tidemark/internal/store"
 )
 
-func (c *conn) Merge(ctx context.Context, source *sqlgen.Source) (changes store.Changes, err error) {
+func (c *conn) Merge(ctx context.Context, source *sqlgen.Source) (store.Changes, error) {
+	changes, err := c.merge(ctx, source)
+	if err != nil {
+		return changes, err
+	}
+	return changes, c.tryIndexes(ctx, source)
+}
+
+// tryIndexes computes the expressions of the target's indexes. DuckDB would
+// wait for the commit, which a dry run or a search for a refused file never reaches.
+func (c *conn) tryIndexes(ctx context.Context, source *sqlgen.Source) error {
+	var expressions sql.NullString
+	if err := c.Query(ctx, store.Into(&expressions), source.SQL("index-expressions", nil)); err != nil || !expressions.Valid {
+		return err
+	}
+	if err := c.Exec(ctx, "SELECT max(hash("+expressions.String+")) FROM "+source.Target.String()); err != nil {
+		return mergeError(ctx, err.Error())
+	}
+	return nil
+}
+
+func (c *conn) merge(ctx context.Context, source *sqlgen.Source) (changes store.Changes, err error) {
 	var rows int64
 	if err := c.Query(ctx, store.Into(&rows), source.SQL("count-rows", sqlgen.Args{"table": source.Target})); err != nil {
 		return changes, err
@@ -31,7 +53,7 @@ func (c *conn) Merge(ctx context.Context, source *sqlgen.Source) (changes store.
 	// Leaving RETURNING on would make a large first load take half as long again.
 	result, err := c.SQL.ExecContext(ctx, strings.TrimSuffix(source.SQL("merge", nil), "RETURNING merge_action;"))
 	if err != nil {
-		return changes, explain(err)
+		return changes, mergeError(ctx, err.Error())
 	}
 	changes.Inserted, err = result.RowsAffected()
 	return changes, err
@@ -47,8 +69,8 @@ func (c *conn) mergeByRows(ctx context.Context, merge string) (changes store.Cha
 		countAction(action[0], &changes)
 		return nil
 	}, merge)
-	if err != nil && ctx.Err() != nil {
-		err = ctx.Err()
+	if err != nil {
+		err = mergeError(ctx, err.Error())
 	}
 	return changes, err
 }
@@ -105,7 +127,12 @@ func mergeError(ctx context.Context, message string) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if strings.HasPrefix(message, "Constraint Error") || strings.HasPrefix(message, "Conversion Error") {
+	if err := explain(errors.New(message)); store.Is(err, store.Denied) {
+		return err
+	}
+	// An index's expression may raise any of these. So may a failure for which no row is to blame.
+	kind, _, _ := strings.Cut(message, " Error")
+	if slices.Contains([]string{"Constraint", "Conversion", "Out of Range", "Invalid Input", "Divide by Zero"}, kind) && !strings.Contains(message, "pending query result") {
 		return &store.Error{Kind: store.Violation, Err: errors.New(message)}
 	}
 	return errors.New(message)

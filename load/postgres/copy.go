@@ -23,12 +23,12 @@ func (c *conn) Copy(ctx context.Context, table *sqlgen.Table, vectors []cell.Vec
 		names[i] = column.Quoted
 	}
 	statement := fmt.Sprintf("COPY %s (%s) FROM STDIN (FORMAT binary)", table, strings.Join(names, ", "))
-	return c.Wrap(c.SQL.Raw(func(driverConn any) error {
+	return c.autocommit(ctx, c.Wrap(c.SQL.Raw(func(driverConn any) error {
 		stream := &copyStream{vectors: vectors, buffer: append(c.copied[:0], copyHeader...)}
 		_, err := driverConn.(*stdlib.Conn).Conn().PgConn().CopyFrom(ctx, stream, statement)
 		c.copied = stream.buffer
 		return err
-	}))
+	})))
 }
 
 const (

@@ -1,20 +1,16 @@
 // Package postgres lets package load fill tables in PostgreSQL 15 or later.
 //
 // Rows travel by binary COPY, and a source's lock is a session-level advisory
-// lock. So connect to the server itself or to a pool in session mode; a pool
-// in transaction mode would hand the lock to somebody else.
+// lock. Behind a connection pool it keeps a transaction open at all times, so
+// that a pool in transaction mode cannot hand the lock to somebody else.
 package postgres
 
 import (
 	"context"
 	"crypto/sha256"
-	"database/sql/driver"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -23,6 +19,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
+	"github.com/tidemark/tidemark/internal/urlcheck"
 	"github.com/tidemark/tidemark/load"
 	"github.com/tidemark/tidemark/schema"
 )
@@ -37,6 +34,9 @@ type database struct{ url *string }
 const oldestVersion = 150000
 
 func (d database) Connect(ctx context.Context, _ store.Request) (store.Conn, error) {
+	if urlcheck.Ambiguous(*d.url, urlcheck.Postgres) {
+		return nil, &store.Error{Kind: store.Misconfigured, Err: errors.New("the PostgreSQL URL can be read in two ways: " + urlcheck.Cure)}
+	}
 	config, err := pgx.ParseConfig(*d.url)
 	if err != nil {
 		// The driver's message may quote the password.
@@ -66,18 +66,41 @@ func (d database) Connect(ctx context.Context, _ store.Request) (store.Conn, err
 type conn struct {
 	store.Session
 	copied []byte
+	// pooled is set behind a connection pool. Then inTransaction says whether the open transaction is the caller's.
+	pooled, inTransaction bool
 }
+
+// A role's own settings must not change how values are written or read.
+const (
+	settings      = "SET TimeZone = 'UTC'; SET DateStyle = ISO; SET extra_float_digits = 3; SET standard_conforming_strings = on"
+	resetSettings = "RESET TimeZone; RESET DateStyle; RESET extra_float_digits; RESET standard_conforming_strings"
+)
 
 func (c *conn) setUp(ctx context.Context) error {
 	var version int
-	if err := c.Query(ctx, store.Into(&version), "SELECT current_setting('server_version_num')::int"); err != nil {
+	var process uint32
+	if err := c.Query(ctx, store.Into(&version, &process), "SELECT current_setting('server_version_num')::int, pg_backend_pid()"); err != nil {
 		return err
 	}
 	if version < oldestVersion {
 		return &store.Error{Kind: store.Misconfigured, Err: fmt.Errorf("PostgreSQL %d has no MERGE; version 15 or later is needed", version/10000)}
 	}
-	// A role's own settings must not change how values are written or read.
-	return c.Exec(ctx, "SET TimeZone = 'UTC'; SET DateStyle = ISO; SET extra_float_digits = 3; SET standard_conforming_strings = on")
+	// A pool greets its clients with a process number of its own making.
+	err := c.SQL.Raw(func(driverConn any) error {
+		c.pooled = driverConn.(*stdlib.Conn).Conn().PgConn().PID() != process
+		return nil
+	})
+	if err != nil {
+		return explain(err)
+	}
+	if !c.pooled {
+		return c.Exec(ctx, settings)
+	}
+	// A pool that allows no transactions refuses this before the session is changed.
+	if err := c.Session.Exec(ctx, keepSession); err != nil {
+		return err
+	}
+	return c.Exec(ctx, noLateConflicts+settings)
 }
 
 func (*conn) Dialect() schema.Target { return schema.Postgres }
@@ -129,29 +152,4 @@ func (c *conn) Merge(ctx context.Context, source *sqlgen.Source) (store.Changes,
 	inserted := min(after.Inserted-before.Inserted, total)
 	deleted := min(after.Deleted-before.Deleted, total-inserted)
 	return store.Changes{Inserted: inserted, Updated: total - inserted - deleted, Deleted: deleted}, nil
-}
-
-const lockNotAvailable = "55P03"
-
-func explain(err error) error {
-	if errors.Is(err, context.Canceled) {
-		return err
-	}
-	known, ok := errors.AsType[*pgconn.PgError](err)
-	if !ok {
-		_, network := errors.AsType[net.Error](err)
-		if network || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, driver.ErrBadConn) || pgconn.SafeToRetry(err) {
-			return &store.Error{Kind: store.Unreachable, Err: err}
-		}
-		return err
-	}
-	switch class := known.Code[:2]; {
-	case class == "22", class == "23", known.Code == "P0001": // bad data, a constraint, a trigger's RAISE
-		return &store.Error{Kind: store.Violation, Err: errors.New(strings.TrimSuffix(known.Message+": "+known.Detail, ": "))}
-	case class == "08", class == "40", known.Code == "53300", known.Code == lockNotAvailable, strings.HasPrefix(known.Code, "57P0"):
-		return &store.Error{Kind: store.Transient, Err: err}
-	case known.Code == "42501", known.Code == "25006": // a missing privilege, a read-only transaction
-		return &store.Error{Kind: store.Denied, Err: err}
-	}
-	return err
 }

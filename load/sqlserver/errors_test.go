@@ -27,8 +27,16 @@ func TestErrorsGetTheirMeaning(t *testing.T) {
 		{io.EOF, store.Unreachable, 0},
 		{terminated, store.Violation, 0},
 		{mssql.Error{Number: 50001, ProcName: "orders_trigger"}, store.Violation, 0},
+		{mssql.Error{Number: 33504}, store.Violation, 0},
+		{mssql.Error{Number: 550}, store.Violation, 0},
+		{mssql.Error{Number: 512, Class: 16, ProcName: "orders_trigger"}, store.Violation, 0},
+		{mssql.Error{Number: 1205, Class: 13, ProcName: "orders_trigger"}, store.Transient, 0},
+		{mssql.Error{Number: 3609, All: []mssql.Error{{Number: 9002, Class: 17, ProcName: "orders_trigger"}}}, 0, 0},
+		{mssql.Error{Number: 1223, Class: 16, ProcName: "sys.xp_userlock"}, 0, 0},
+		{errors.New("TLS Handshake failed: cannot read handshake packet: EOF"), store.Unreachable, 0},
+		{errors.New("TLS Handshake failed: x509: certificate has expired"), 0, 0},
 		{mssql.Error{Number: 18456}, 0, 0},
-		{mssql.Error{Number: 229}, 0, 0},
+		{mssql.Error{Number: 229}, store.Denied, 0},
 	} {
 		got, explained := errors.AsType[*store.Error](explain(c.err))
 		if explained != (c.kind != 0) || (explained && (got.Kind != c.kind || got.Wait != c.wait)) {
@@ -45,6 +53,9 @@ func TestURLs(t *testing.T) {
 		"sqlserver://me:hunter2@localhost?database=d":                                 true,
 		"sqlserver://localhost?database=d&fedauth=ActiveDirectoryDefault":             true,
 		"sqlserver://localhost?database=d&fedauth=Unheard":                            false,
+		"sqlserver://me:12/hunter2@localhost":                                         false,
+		"sqlserver://me:p@hunter2/w#rd@localhost":                                     false,
+		"sqlserver://me@server:hunter2@localhost?app+name=a@b":                        true,
 		"sqlserver://me:hunter2%zz@localhost":                                         false,
 		"sqlserver://me:hunter2@localhost?encrypt=perhaps":                            false,
 		"sqlserver://a%40b:hunter2@localhost?fedauth=ActiveDirectoryServicePrincipal": true,
