@@ -120,6 +120,16 @@ func TestStrategies(t *testing.T) {
 			f.put("1.csv", "id,v 1,a").run("").expect(f.status(), "overdue=true last_content=2025-03-01T00:00:00Z")
 			f.put("2.csv", "id,v 1,a").run("").expect(f.status(), "overdue=false")
 		},
+		"explain gives a long unknown name whole": func(f *feed) {
+			name := strings.Repeat("long", 1000)
+			f.edit(idV)
+			f.put("1.csv", "id,v,"+name+" 7,a,vip").run("")
+			e, err := f.Explain(f.t.Context(), "s", "7")
+			f.must(err)
+			if rescued := e.Versions[0].Rescued; len(rescued) != 1 || rescued[name] != "vip" {
+				f.t.Errorf("rescued %.100q", rescued)
+			}
+		},
 		"explain gives every version of a key": func(f *feed) {
 			f.edit(sequenced)
 			f.put("1.csv", "id,v,n,note 7,a,2,vip 7,b,1, 7,c,x, 8,z,1,").put("2.csv", "id,v,n 7,d,2 7,e,2").run("")
