@@ -54,7 +54,7 @@ func (d database) Connect(ctx context.Context, request store.Request) (store.Con
 			}
 			<-fileLock
 			if !lockedByAnotherProcess(err) {
-				return nil, fmt.Errorf("open %s: %w", path, explain(err))
+				return nil, openError(path, request, explain(err))
 			}
 		default:
 		}
@@ -65,6 +65,16 @@ func (d database) Connect(ctx context.Context, request store.Request) (store.Con
 			return nil, err
 		}
 	}
+}
+
+func openError(path string, request store.Request, err error) error {
+	switch {
+	case !store.Is(err, store.Denied):
+		return fmt.Errorf("open %s: %w", path, err)
+	case request.ReadOnly:
+		return fmt.Errorf("open %s: %w; this needs the right to read the file", path, err)
+	}
+	return fmt.Errorf("open %s: %w; this needs the right to write the file and its folder", path, err)
 }
 
 func lockedByAnotherProcess(err error) bool {
