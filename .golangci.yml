@@ -183,6 +183,7 @@ linters:
             - github.com/tidemark/tidemark/internal/sqlgen
             - github.com/tidemark/tidemark/internal/store
             - github.com/tidemark/tidemark/internal/refusal
+            - github.com/tidemark/tidemark/internal/urlcheck
             - github.com/tidemark/tidemark/internal/words
             - github.com/tidemark/tidemark/load$
             - github.com/tidemark/tidemark/schema

@@ -33,15 +33,22 @@ type database struct{ url *string }
 
 const oldestVersion = 150000
 
-func (d database) Connect(ctx context.Context, _ store.Request) (store.Conn, error) {
-	if urlcheck.Ambiguous(*d.url, urlcheck.Postgres) {
-		return nil, &store.Error{Kind: store.Misconfigured, Err: errors.New("the PostgreSQL URL can be read in two ways: " + urlcheck.Cure)}
+func parseURL(url string) (*pgx.ConnConfig, error) {
+	if urlcheck.Ambiguous(url, urlcheck.Postgres) {
+		return nil, errors.New("the PostgreSQL URL can be read in two ways: " + urlcheck.Cure)
 	}
-	config, err := pgx.ParseConfig(*d.url)
+	config, err := pgx.ParseConfig(url)
 	if err != nil {
 		// The driver's message may quote the password.
-		return nil, &store.Error{Kind: store.Misconfigured, Err: errors.New(
-			"the PostgreSQL URL is not valid: write postgres://user:password@host:5432/database, with special characters percent-encoded")}
+		return nil, errors.New("the PostgreSQL URL is not valid: write postgres://user:password@host:5432/database, with special characters percent-encoded")
+	}
+	return config, nil
+}
+
+func (d database) Connect(ctx context.Context, _ store.Request) (store.Conn, error) {
+	config, err := parseURL(*d.url)
+	if err != nil {
+		return nil, &store.Error{Kind: store.Misconfigured, Err: err}
 	}
 	// Statements run once or twice each, and a cached plan would go stale at the next DDL.
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec
