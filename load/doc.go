@@ -12,6 +12,6 @@
 // together, so a run may be repeated, overlapped or killed at any moment.
 //
 // [Loader.Verify] proves the result. [Loader.Status], [Loader.Explain],
-// [Loader.Export] and [Loader.ExportRejects] show it, and [Loader.Withdraw]
-// takes a file's rows out again.
+// [Loader.Export] and [Loader.ExportRejects] show it. [Loader.Withdraw] takes
+// a file's rows out again, and [Loader.Repair] undoes damage to a table.
 package load

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,6 +54,8 @@ type Loader struct {
 
 	// scratch, if set, starts the name of every table.
 	scratch string
+	// setAside holds the sources that Only left out.
+	setAside []Source
 }
 
 // Progress tells how far the work on one source has come.
@@ -141,24 +144,31 @@ func inspectEach[T any](ctx context.Context, l *Loader, mode access, look func(*
 	return all, err
 }
 
-// only returns a copy of the loader that has just the named source.
-func (l *Loader) only(name string) (*Loader, error) {
-	names := make([]string, len(l.Sources))
-	for i, source := range l.Sources {
-		if names[i] = source.Schema.Name; names[i] == name {
-			single := *l
-			single.Sources = l.Sources[i : i+1]
-			return &single, nil
+// Only returns a copy of the loader that works on just the named sources. It
+// still knows the others, and so does not warn of files that they match.
+func (l *Loader) Only(names ...string) (*Loader, error) {
+	some, known := *l, []string{}
+	some.Sources, some.setAside = nil, slices.Clone(l.setAside)
+	for _, source := range l.Sources {
+		if known = append(known, source.Schema.Name); slices.Contains(names, source.Schema.Name) {
+			some.Sources = append(some.Sources, source)
+		} else {
+			some.setAside = append(some.setAside, source)
 		}
 	}
-	return nil, refusal.Errorf("there is no source named %q; the sources are %s", name, strings.Join(names, ", "))
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, public(refusal.Errorf("there is no source named %q; the sources are %s", name, strings.Join(known, ", ")))
+		}
+	}
+	return &some, nil
 }
 
 // oneSession calls do in a session on the named source.
 func (l *Loader) oneSession(ctx context.Context, name string, mode access, do func(*session) error) error {
-	single, err := l.only(name)
+	single, err := l.Only(name)
 	if err != nil {
-		return public(err)
+		return err
 	}
 	return single.eachSession(ctx, mode, do)
 }

@@ -30,7 +30,9 @@ func (st *stager) parse(file ledger.File, r *plan.Reading) (err error) {
 	r.Version.Hash, r.Version.Size, err = st.consume(file, func(m *meter) error {
 		summary, err := s.source.Scan(s.ctx, file.Path, m, func(chunk *csvfile.Chunk) error {
 			st.progress.Bytes = st.fileStart + m.bytes.Load()
-			s.loader.report(st.progress)
+			if !st.quiet {
+				s.loader.report(st.progress)
+			}
 			if err := st.recordRejects(chunk.Rejects, r); err != nil {
 				return err
 			}
@@ -50,7 +52,7 @@ func (st *stager) recordRejects(rejects []csvfile.RowError, r *plan.Reading) err
 	for i := range rejects {
 		reject := &rejects[i]
 		r.Findings.Reject(reject)
-		st.rejects.Add(st.session.source.Schema.Name, r.Version.ID, reject.Line, reject.Column, reject.Reason, reject.Raw, joinKey(reject.Key))
+		st.rejects.Add(st.session.db.Tables.Name, r.Version.ID, reject.Line, reject.Column, reject.Reason, reject.Raw, joinKey(reject.Key))
 	}
 	if st.rejects.Bytes() < rejectBuffer {
 		return nil
@@ -65,19 +67,36 @@ func (st *stager) appendRows(chunk *csvfile.Chunk, r *plan.Reading) error {
 	b, rows := &st.buffers, int64(chunk.Rows.Len())
 	var skipped int64
 	b.keep, skipped = st.batch.Window.Filter(chunk.Rows, r.Version.Floor, &r.Arrivals, b.keep[:0])
+	if sample := st.batch.Sample; sample.Len() > 0 {
+		b.keep, skipped = keepOnly(sample, chunk.Lines, b.keep)
+	}
 	r.Version.Skipped += skipped
 	r.Version.Accepted += rows - skipped
 	if rows == skipped || r.Version.State != ledger.Applied {
 		return nil
 	}
 
+	st.lastLine = chunk.Lines[rows-1]
 	b.vectors = append(append(b.vectors[:0], chunk.Rows.Columns...), b.lineageOf(chunk, r.Version)...)
 	if skipped > 0 {
 		for i := range b.vectors {
 			b.vectors[i].Keep(b.keep)
 		}
 	}
-	return st.session.db.Conn.Copy(st.session.ctx, st.into, b.vectors)
+	return st.session.conn.Copy(st.session.ctx, st.into, b.vectors)
+}
+
+// keepOnly narrows the rows to keep to a range of lines. An empty keep stands for all rows.
+func keepOnly(sample ledger.Lines, lines []int64, keep []bool) (_ []bool, dropped int64) {
+	for i, line := range lines {
+		if i == len(keep) {
+			keep = append(keep, true)
+		}
+		if keep[i] = keep[i] && sample.First <= line && line <= sample.Last; !keep[i] {
+			dropped++
+		}
+	}
+	return keep, dropped
 }
 
 func (b *buffers) lineageOf(chunk *csvfile.Chunk, v ledger.Version) []cell.Vector {

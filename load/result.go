@@ -20,6 +20,9 @@ type Options struct {
 	// Since backfills below the mark. Under strategy watermark it is a value
 	// of the watermark column; under file_time, a date or an RFC 3339 time.
 	Since string
+	// SameSource allows a run that changes the table, and the files or the
+	// folder too, although the ledger knows none of the files.
+	SameSource bool
 }
 
 // Counts are the figures of one run on one source.
@@ -43,6 +46,8 @@ type Counts struct {
 	BytesRead int64 `json:"bytes_read"`
 	// BytesTotal is what a full reload would have read.
 	BytesTotal int64 `json:"bytes_total"`
+	// RowsMerged lost to a later line of their file with the same key and sequence_by.
+	RowsMerged int64 `json:"rows_merged"`
 }
 
 // Result is the outcome of one run on one source. Its JSON form is a line of
@@ -91,6 +96,8 @@ const (
 	Failed      Outcome = "failed"
 	// Withdrew took a file out, and loaded nothing.
 	Withdrew Outcome = "withdrew"
+	// Repaired made the table agree with the history, and loaded nothing.
+	Repaired Outcome = "repaired"
 	// Unfinished committed part of a backlog, and was then killed.
 	Unfinished Outcome = "unfinished"
 	// Stopped committed part of a backlog, and was then cancelled.

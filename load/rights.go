@@ -63,5 +63,11 @@ func (s *session) prepareVerification(ddl []string) error {
 			return needing(err, rightToStage[t.Dialect.Target])
 		}
 	}
-	return nil
+	if s.source.Schema.DuplicateKeys != schema.DuplicateKeysHold {
+		return nil
+	}
+	// Each file's rows are looked up before the next is read.
+	staging := *t
+	staging.History = t.Reload
+	return s.conn.Exec(s.ctx, staging.SQL("index-history-by-version", nil))
 }

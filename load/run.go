@@ -11,7 +11,6 @@ import (
 
 	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/store"
-	"github.com/tidemark/tidemark/load/internal/ledger"
 	"github.com/tidemark/tidemark/load/internal/plan"
 )
 
@@ -20,7 +19,7 @@ import (
 // stop the others; the error joins the failures, each under its source's name.
 // A held file is no error: see [Result.Held].
 func (l *Loader) Run(ctx context.Context, options Options) ([]Result, error) {
-	mode := plan.Mode{DryRun: options.DryRun, ForgetMissing: options.ForgetMissing, Since: options.Since}
+	mode := plan.Mode{DryRun: options.DryRun, ForgetMissing: options.ForgetMissing, Since: options.Since, SameSource: options.SameSource}
 	if options.FullReload {
 		mode.Kind = plan.FullReload
 	}
@@ -68,6 +67,8 @@ type run struct {
 	// state and progress go as far as the run has committed.
 	state    plan.State
 	progress Progress
+	// proposed is the state that the run last tried to commit.
+	proposed plan.State
 }
 
 // attempt does whatever an earlier attempt of this run has not committed.
@@ -82,15 +83,26 @@ func (r *run) attempt(s *session) (err error) {
 		}
 		return r.mirrorMark()
 	}
-	p, err := r.makePlan(started)
-	if err != nil {
-		return err
+	if s.heir != nil && !r.mode.DryRun {
+		if err := r.handOver(s, started); err != nil {
+			return err
+		}
 	}
-	r.plan, r.state = p, p.Start
-	if err := r.migrateEarly(); err != nil {
-		return err
-	}
-	return r.applyPlan()
+	// Each source has a lock of its own, so two that share a table could overlook each other's keys.
+	return s.withLock("table "+strings.ToLower(s.db.Tables.Target.Name.Name), func() error {
+		p, err := r.makePlan(started)
+		if err != nil {
+			return err
+		}
+		if r.plan == nil {
+			r.warn(p.Warnings)
+		}
+		r.plan, r.state = p, p.Start
+		if err := r.migrateEarly(); err != nil {
+			return err
+		}
+		return r.applyPlan()
+	})
 }
 
 // resume reads the run log to learn how far this run has come. That also
@@ -103,56 +115,15 @@ func (r *run) resume(s *session, started time.Time) error {
 			return err
 		}
 		if len(logged) == 1 && logged[0].RunID == r.id {
-			r.state.Record = logged[0]
+			if r.state.Record = logged[0]; r.proposed.Record.Counts == logged[0].Counts {
+				r.state.Findings = r.proposed.Findings
+			}
 			return nil
 		}
 	}
 	last, err := s.db.LastRunNumber()
 	r.state.Record = plan.Record{Number: last + 1, RunID: r.id, Started: started}
 	return err
-}
-
-// makePlan gathers what the plan has to know, and changes nothing.
-func (r *run) makePlan(started time.Time) (_ *plan.Plan, err error) {
-	s := r.session
-	in := plan.Input{Source: s.source.Schema, Mode: r.mode, RunID: r.id, Started: started, Stored: r.state}
-	if in.Listing, err = list(s.ctx, s.loader.From, in.Source); err != nil {
-		return nil, err
-	}
-	var windowErr error
-	in.Window, windowErr = r.openWindow(started)
-	if windowErr == nil && plan.Unchanged(in.Source, r.mode, s.control, in.Listing) {
-		// A refusal here may be wrong, since it takes the source as loaded. It is left to the full plan.
-		if in.Stored.Migration, err = s.planMigration(true, false); err == nil {
-			if idle, ok := plan.Idle(in); ok {
-				return idle, nil
-			}
-		}
-	}
-
-	if in.Stored.Ledger, err = s.db.ReadLedger(); err != nil {
-		return nil, err
-	}
-	r.state.Ledger = in.Stored.Ledger // Even a refused run tells which files are held.
-	if in.Stored.Migration, err = s.planMigration(in.Stored.Ledger.Loaded(), r.mode.Kind == plan.FullReload); err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(s.permit(in.Stored.Migration), windowErr); err != nil {
-		return nil, err
-	}
-	p, err := plan.Make(in)
-	r.warn(p.Warnings)
-	return p, err
-}
-
-func (r *run) openWindow(started time.Time) (ledger.Window, error) {
-	start := r.state.Control.Mark
-	if !start.Set {
-		if start = r.seed.mark; r.seed.err != nil {
-			return ledger.Window{}, r.seed.err
-		}
-	}
-	return ledger.NewWindow(r.session.source.Schema, start, started, r.mode.Since)
 }
 
 // migrateEarly commits the statements that need not wait for the rows. A dry run commits nothing.
@@ -170,28 +141,10 @@ func (r *run) migrateEarly() error {
 	return r.session.db.CommitAll(early)
 }
 
-const defaultCommitBytes = 512 << 20
-
-// applyPlan commits the deliveries in groups. There is always one, for the run log.
-func (r *run) applyPlan() error {
-	r.progress = newProgress(r.session.source, r.plan.Deliveries)
-	for backlog := r.plan.Deliveries; ; {
-		var g plan.Group
-		g.Deliveries, g.Backlog = r.plan.NextGroup(backlog, cmp.Or(r.session.loader.CommitBytes, defaultCommitBytes))
-		if err := r.applyGroup(g); err != nil {
-			return err
-		}
-		if err := r.mirrorMark(); err != nil || len(g.Backlog) == 0 {
-			return err
-		}
-		backlog = g.Backlog
-	}
-}
-
 func (r *run) mirrorMark() error {
 	s := r.session
 	file := watermarkFile{s.loader.From, s.source.Schema.Watermark.File}
-	if r.mode.DryRun || file.path == "" {
+	if r.mode.DryRun || file.path == "" || file.folder == nil {
 		return nil
 	}
 	if err := file.write(s.ctx, Mark{r.state.Control.Mark}); err != nil {

@@ -16,53 +16,51 @@ type session struct {
 	ctx    context.Context
 	loader *Loader
 	source Source
+	conn   store.Conn
 	db     *state.DB
 	// control is the source's row as the session found it.
 	control plan.Control
+	// heir is set while db and control are those of the source's former name.
+	heir *heir
 }
 
 func newSession(ctx context.Context, l *Loader, conn store.Conn, source Source) *session {
-	tables := sqlgen.For(conn.Dialect(), source.Schema, sqlgen.Naming{Scratch: l.scratch, Catalog: conn.Catalog()})
-	return &session{ctx: ctx, loader: l, source: source, db: state.New(ctx, conn, tables)}
+	s := &session{ctx: ctx, loader: l, source: source, conn: conn}
+	s.db = s.open(source.Schema.Name)
+	return s
+}
+
+// open returns the source's view of the state that is stored under a name.
+func (s *session) open(name string) *state.DB {
+	naming := sqlgen.Naming{Scratch: s.loader.scratch, Catalog: s.conn.Catalog(), Source: name}
+	return state.New(s.ctx, s.conn, sqlgen.For(s.conn.Dialect(), s.source.Schema, naming))
 }
 
 // readState finds out which tables exist, and reads the source's control row.
 func (s *session) readState() (err error) {
-	if err = s.db.Describe(); err == nil {
-		s.control, err = s.db.ReadControl()
+	if s.heir != nil {
+		s.db, s.heir = s.heir.db, nil
 	}
-	return err
+	if err := s.db.Describe(); err != nil {
+		return err
+	}
+	if s.control, err = s.db.ReadControl(); err != nil {
+		return err
+	}
+	return s.followRename()
 }
 
 // withLock holds a lock during work. After an error the connection is closed, which releases it.
 func (s *session) withLock(name string, work func() error) error {
 	name = "tidemark " + s.loader.scratch + name
-	err := s.loader.waitForLock(s.source.Schema.Name, func(wait time.Duration) error { return s.db.Conn.Lock(s.ctx, name, wait) })
+	err := s.loader.waitForLock(s.source.Schema.Name, func(wait time.Duration) error { return s.conn.Lock(s.ctx, name, wait) })
 	if err != nil {
 		return err
 	}
 	if err := work(); err != nil {
 		return err
 	}
-	return s.db.Conn.Unlock(s.ctx, name)
-}
-
-// planMigration says what the tables need. Loaded says whether the ledger has an applied file.
-func (s *session) planMigration(loaded, fullReload bool) (migrate.Plan, error) {
-	in, err := s.db.MigrationInput(s.control.Settings, loaded)
-	if err != nil {
-		return migrate.Plan{}, err
-	}
-	in.FullReload = fullReload
-	return migrate.Make(in)
-}
-
-// permit refuses a migration that the loader may not make.
-func (s *session) permit(migration migrate.Plan) error {
-	if s.loader.NoDDL {
-		return migration.WithoutDDL()
-	}
-	return nil
+	return s.conn.Unlock(s.ctx, name)
 }
 
 // prepareSharedTables creates or upgrades the tables that all sources have in
@@ -77,6 +75,9 @@ func (s *session) prepareSharedTables() error {
 		if err != nil {
 			return err
 		}
-		return s.db.CommitAll(append(in.Upgrade, migrate.SharedTables(in)...))
+		if err := s.db.CommitAll(append(in.Upgrade, migrate.SharedTables(in)...)); err != nil {
+			return err
+		}
+		return s.db.Describe()
 	})
 }

@@ -31,17 +31,32 @@ type stager struct {
 	progress Progress
 	// fileStart is the progress at which the present file began.
 	fileStart int64
+	// quiet reports no progress.
+	quiet bool
+	// lastLine is that of the last row that was staged.
+	lastLine int64
 }
 
 func (st *stager) stageAll(deliveries []plan.Delivery) error {
 	for _, d := range deliveries {
 		if err := st.stage(d); err != nil {
-			return fmt.Errorf("%s: %w", d.File.Path, err)
+			return withPath(d.File.Path, err)
 		}
 	}
 	st.progress.File = ""
 	st.session.loader.report(st.progress)
-	return st.flushRejects()
+	if err := st.flushRejects(); err != nil {
+		return err
+	}
+	return st.batch.EndReading()
+}
+
+// withPath names the file in an error, unless it is going to be held, which names it anyway.
+func withPath(path string, err error) error {
+	if store.Is(err, store.Violation) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", path, err)
 }
 
 // maxReads is how often a file that keeps changing is read before it is held.
@@ -51,45 +66,55 @@ const maxReads = 3
 func (st *stager) stage(d plan.Delivery) error {
 	st.fileStart, st.progress.File = st.progress.Bytes, d.File.Path
 	err := st.read(d)
-	for reads := 1; errors.Is(err, ErrChanged) && reads < maxReads; reads++ {
-		file, found, listErr := relist(st.session.ctx, st.session.loader.From, d.File.Path)
+	for reads := 1; errors.Is(err, ErrChanged) || errors.Is(err, fs.ErrNotExist); reads++ {
+		file, listed, listErr := relist(st.session.ctx, st.session.loader.From, d.File.Path)
 		if listErr != nil {
 			return listErr
 		}
-		if err = fs.ErrNotExist; found {
-			d.File = file
-			err = st.read(d)
+		if !listed {
+			st.batch.Gone(d.File.Path)
+			return nil
 		}
+		if reads == maxReads {
+			break
+		}
+		d.File = file
+		err = st.read(d)
 	}
-	if hold, isHold := holdFor(err); isHold {
-		st.batch.Hold(d.File, hold, "")
-	} else if errors.Is(err, fs.ErrNotExist) {
-		st.batch.Gone(d.File.Path)
-	} else {
+	hold, isHold := holdFor(err)
+	if !isHold {
 		return err
 	}
+	st.batch.Hold(d.File, hold, "")
 	return nil
 }
 
-// holdFor tells the errors that hold one file from those that end the run.
+// holdFor tells the errors that concern one file from those that end the run.
 func holdFor(err error) (ledger.Hold, bool) {
 	if fault, ok := errors.AsType[*csvfile.FileError](err); ok {
 		return ledger.Hold{Cause: ledger.Malformed, Line: fault.Line, Reason: fault.Reason}, true
 	}
 	switch {
-	case errors.Is(err, fs.ErrPermission):
-		return ledger.Hold{Cause: ledger.Unreadable, Reason: "permission to read it is denied"}, true
+	case errors.Is(err, ErrUnreadable), errors.Is(err, fs.ErrPermission):
+		return ledger.Hold{Cause: ledger.Unreadable, Reason: err.Error()}, true
 	case errors.Is(err, ErrChanged):
-		return ledger.Hold{Cause: ledger.Unreadable, Reason: "it is still being written; upload under a name that ends in .part, and rename it when done"}, true
+		return ledger.Hold{Cause: ledger.Unsteady, Reason: "it is still being written; upload under a name that ends in .part, and rename it when done"}, true
+	case errors.Is(err, fs.ErrNotExist):
+		return ledger.Hold{Cause: ledger.Unsteady, Reason: "it is listed, but opening it finds nothing; deliver it again, under another name if this one has unusual characters"}, true
 	}
 	return ledger.Hold{}, false
+}
+
+func concernsOneFile(err error) bool {
+	_, isHold := holdFor(err)
+	return isHold
 }
 
 // read makes one attempt at a file. Unless the file is accepted, it leaves none of its rows behind.
 func (st *stager) read(d plan.Delivery) (err error) {
 	var hash string
 	if st.batch.NeedsHash(d) {
-		if hash, _, err = st.consume(d.File, func(*meter) error { return nil }); err != nil {
+		if hash, err = st.hash(d.File); err != nil {
 			return err
 		}
 	}
@@ -99,35 +124,25 @@ func (st *stager) read(d plan.Delivery) (err error) {
 	}
 	r := plan.Reading{Version: next}
 	if err := st.parse(d.File, &r); err != nil {
-		if _, isHold := holdFor(err); isHold || errors.Is(err, fs.ErrNotExist) {
+		if concernsOneFile(err) {
 			return cmp.Or(st.discard(r.Version), err)
 		}
 		return err
 	}
-	hold, err := st.guard(r.Version)
+	hold, err := st.judge(r.Version)
 	if err != nil {
 		return err
 	}
 	if hold != nil {
-		st.batch.Hold(d.File, *hold, r.Version.Hash)
+		hash = ""
+		if hold.Cause == ledger.Guarded {
+			hash = r.Version.Hash
+		}
+		st.batch.Hold(d.File, *hold, hash)
 		return st.discard(r.Version)
 	}
 	st.batch.Accept(d.File, r)
 	return nil
-}
-
-// guard gathers the counts by which the batch judges a version that may drop keys.
-func (st *stager) guard(next ledger.Version) (*ledger.Hold, error) {
-	db, old := st.session.db, st.batch.Baseline(next)
-	if !old.Exists() {
-		return nil, nil
-	}
-	var had, dropped int64
-	err := db.QueryRow("dropped-keys", sqlgen.Args{"old": old.ID, "new": next.ID, "table": st.into}, &had, &dropped)
-	if err == nil && st.session.source.Schema.Snapshot {
-		err = db.QueryRow("count-rows", sqlgen.Args{"table": db.Tables.Target}, &had)
-	}
-	return st.batch.Guard(had, dropped), err
 }
 
 // discard takes back the rows and rejects of a version that is not accepted.
@@ -166,6 +181,11 @@ func (m *meter) Read(p []byte) (int, error) {
 	m.digest.Write(p[:n])
 	m.bytes.Add(int64(n))
 	return n, err
+}
+
+func (st *stager) hash(file ledger.File) (string, error) {
+	hash, _, err := st.consume(file, func(*meter) error { return nil })
+	return hash, err
 }
 
 // consume lends a file to use, reads whatever that leaves, and returns the content's hash and size.

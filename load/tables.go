@@ -15,6 +15,7 @@ import (
 func (l *Loader) PendingDDL(ctx context.Context) (string, error) {
 	var dialect schema.Target
 	var statements, grants []string
+	var advice string
 	addNew := func(to *[]string, more ...string) {
 		for _, statement := range more {
 			if statement != "" && !slices.Contains(*to, statement) {
@@ -32,10 +33,14 @@ func (l *Loader) PendingDDL(ctx context.Context) (string, error) {
 			return err
 		}
 		dialect = s.db.Tables.Dialect.Target
-		addNew(&statements, m.DDL()...)
-		for _, table := range s.db.Tables.Stored() {
+		addNew(&statements, slices.Concat(m.DDL(), s.renameStatements())...)
+		if m.Damage != "" {
+			advice += "\n-- Afterwards run tidemark repair " + commented.Replace(s.source.Schema.Name+": its table "+m.Damage) + ".\n"
+		}
+		tables := s.open(s.source.Schema.Name).Tables
+		for _, table := range slices.Concat(tables.Stored(), m.Settings.KeysTables(tables)) {
 			addNew(&grants, s.db.Tables.SQL("grant-schema", sqlgen.Args{"table": table}),
-				s.db.Tables.SQL("grant-table", sqlgen.Args{"table": table, "update": !slices.Contains(s.db.Tables.Shared(), table)}))
+				s.db.Tables.SQL("grant-table", sqlgen.Args{"table": table, "update": !slices.Contains(tables.Shared(), table)}))
 		}
 		return nil
 	})
@@ -44,7 +49,7 @@ func (l *Loader) PendingDDL(ctx context.Context) (string, error) {
 	}
 	script := "-- The tables fit the manifest; no DDL is pending.\n"
 	if len(statements) > 0 {
-		script = sqlgen.Script(dialect, statements...)
+		script = sqlgen.Script(dialect, statements...) + advice
 	}
 	if len(grants) > 0 {
 		script += "\n-- The least that load --no-ddl needs. Put your user or role in place of tidemark.\n-- " + commented.Replace(strings.Join(grants, "\n")) + "\n"

@@ -20,12 +20,15 @@ type Verification struct {
 	Extra   int64 `json:"extra"`
 	Changed int64 `json:"changed"`
 	// Foreign counts the rows whose keys no file delivered, in a table that
-	// Tidemark did not create. In one that it did, such rows are extra.
+	// Tidemark did not create. In one that it did, such rows are extra, unless
+	// another source delivered them.
 	Foreign int64 `json:"foreign"`
 	// TrustedRows of TrustedFiles file versions were taken from the history,
 	// because the file is gone, held, or has been appended to since.
 	TrustedFiles int64 `json:"trusted_files"`
 	TrustedRows  int64 `json:"trusted_rows"`
+	// Unopened names the files among them that are still listed but cannot be opened.
+	Unopened []string `json:"unopened,omitempty"`
 	// Differences holds the first 10,000, by key.
 	Differences []Difference `json:"differences,omitempty"`
 	Held        []HeldFile   `json:"held,omitempty"`
@@ -61,7 +64,7 @@ func (l *Loader) Verify(ctx context.Context) ([]Verification, error) {
 }
 
 func (s *session) verify(v *Verification) error {
-	p, err := s.planVerification()
+	p, rivals, err := s.planVerification()
 	if err != nil {
 		return err
 	}
@@ -83,35 +86,42 @@ func (s *session) verify(v *Verification) error {
 				v.TrustedFiles, v.TrustedRows = v.TrustedFiles+1, v.TrustedRows+file.Accepted
 			}
 		}
-		v.Held = heldFiles(batch.Ledger)
+		v.Held, v.Unopened = heldFiles(batch.Ledger), batch.Unopened
 		if err := db.Insert(counted); err != nil {
 			return err
 		}
-		return s.compare(v, paths, migration.Settings.Owned)
+		return s.compare(v, paths, migration.Settings.Owned, plan.Histories(rivals))
 	})
 }
 
-func (s *session) planVerification() (_ *plan.Plan, err error) {
-	in := plan.Input{Source: s.source.Schema, Mode: plan.Mode{Kind: plan.Verify}, Started: s.loader.now(), Stored: plan.State{Control: s.control}}
+func (s *session) planVerification() (_ *plan.Plan, rivals []plan.Rival, err error) {
+	in, err := s.planInput(plan.Mode{Kind: plan.Verify}, s.loader.now())
+	if err != nil {
+		return nil, nil, err
+	}
 	if in.Stored.Ledger, err = s.db.ReadLedger(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if in.Listing, err = list(s.ctx, s.loader.From, in.Source); err != nil {
-		return nil, err
+	if err := s.checkOwner(in); err != nil {
+		return nil, nil, err
 	}
-	if in.Stored.Migration, err = s.planMigration(in.Stored.Ledger.Loaded(), false); err != nil {
-		return nil, err
+	migration, err := s.planMigration(in.Stored.Ledger.Loaded(), false)
+	if err != nil {
+		return nil, nil, err
 	}
+	in.Stored.Migration = migration.ForReading()
 	if err := s.permit(in.Stored.Migration); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return plan.Make(in)
+	p, err := plan.Make(in)
+	return p, in.Rivals, err
 }
 
-func (s *session) compare(v *Verification, paths map[int64]string, owned bool) error {
+func (s *session) compare(v *Verification, paths map[int64]string, owned bool, others []*sqlgen.Table) error {
 	var version, line, present sql.Null[int64]
+	var undelivered int64
 	scanner := newRowScanner(s.source.Schema, 2, &version, &line, &present)
-	err := s.db.Query("differences", sqlgen.Args{"wholeTable": owned}, func(rows *sql.Rows) error {
+	err := s.db.Query("differences", sqlgen.Args{"wholeTable": owned, "histories": others}, func(rows *sql.Rows) error {
 		if err := scanner.scan(rows); err != nil {
 			return err
 		}
@@ -122,7 +132,9 @@ func (s *session) compare(v *Verification, paths map[int64]string, owned bool) e
 		switch {
 		case present.V == 0:
 			d.Kind, d.Key, d.Reloaded = "extra", d.Live.pick(s.source.Schema, s.source.Schema.Key), nil
-			v.Extra++
+			if v.Extra++; !present.Valid {
+				undelivered++
+			}
 		case !slices.ContainsFunc(d.Live, func(value *string) bool { return value != nil }):
 			d.Kind, d.Key, d.Live = "missing", d.Reloaded.pick(s.source.Schema, s.source.Schema.Key), nil
 			v.Missing++
@@ -135,8 +147,11 @@ func (s *session) compare(v *Verification, paths map[int64]string, owned bool) e
 		}
 		return nil
 	})
-	if err == nil && !owned {
+	if err == nil && (!owned || len(others) > 0) {
 		err = s.db.QueryRow("count-foreign", nil, &v.Foreign)
+		if owned {
+			v.Foreign -= undelivered
+		}
 	}
 	if err == nil {
 		err = s.db.QueryRow("count-rows", sqlgen.Args{"table": s.db.Tables.Target}, &v.Rows)

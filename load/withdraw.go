@@ -15,9 +15,9 @@ import (
 // Of the options it follows DryRun, and ForgetMissing, which allows
 // withdrawing a snapshot when the one before it cannot be read again.
 func (l *Loader) Withdraw(ctx context.Context, source, file string, options Options) (Result, error) {
-	single, err := l.only(source)
+	single, err := l.Only(source)
 	if err != nil {
-		return Result{}, public(err)
+		return Result{}, err
 	}
 	results, err := single.run(ctx, plan.Mode{
 		Kind: plan.Withdraw, File: path.Clean(filepath.ToSlash(file)), DryRun: options.DryRun, ForgetMissing: options.ForgetMissing,

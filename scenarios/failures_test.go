@@ -53,7 +53,7 @@ func TestFailureAtEveryStep(t *testing.T) {
 					break
 				}
 			}
-			if !slices.Contains(steps, "merge") || !strings.HasPrefix(steps[len(steps)-2], "COMMIT") {
+			if !slices.Contains(steps, "merge") || !strings.HasPrefix(steps[len(steps)-3], "COMMIT") {
 				t.Fatalf("the steps are %q", steps)
 			}
 			f.lawful()

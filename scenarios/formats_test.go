@@ -30,8 +30,9 @@ func continueFormat1(t *testing.T, db load.Store) {
 	m := month{newFeed(t, db, ""), stored}
 	m.must(err)
 	_, m.feed.Sources = parseManifest(t, fixture(t, "tidemark.yaml"))
-	m.equalsTruth(6).deliver(1, 6).idle()
-	if status := m.status(); len(status.Runs) != 7 || status.Rejects == 0 || status.Watermark.String() == "" {
+	// The first run after the upgrade reads the files again, since the reader has changed.
+	m.equalsTruth(6).deliver(1, 6).run("files_read=6 files_held=0 inserted=0 updated=0 deleted=0").idle()
+	if status := m.status(); len(status.Runs) != 8 || status.Rejects == 0 || status.Watermark.String() == "" {
 		t.Errorf("the status is %+v", status)
 	}
 	m.feed.Sources = format1.Sources
@@ -65,8 +66,8 @@ func TestFormat1DuckDBFileIsContinued(t *testing.T) {
 func TestNewerFormatIsRefused(t *testing.T) {
 	eachDatabase(t, func(t *testing.T, db *database) {
 		f := newFeed(t, db, idV).put("1.csv", "id,v 1,a").run("")
-		db.exec("UPDATE tidemark_control SET format_version = 2")
-		f.put("2.csv", "id,v 2,b").refuses(load.Options{}, "format 2", "upgrade Tidemark")
+		db.exec("UPDATE tidemark_control SET format_version = 3")
+		f.put("2.csv", "id,v 2,b").refuses(load.Options{}, "format 3", "upgrade Tidemark")
 		if got := db.column("SELECT count(*) FROM tidemark_runs") + db.column("SELECT v FROM s"); got != "1a" {
 			t.Errorf("the refused run wrote something: %s", got)
 		}

@@ -27,6 +27,9 @@ CREATE TABLE IF NOT EXISTS "tidemark_history_customers" (
   _tm_rescued text
 );
 
+-- The history has no primary key, so a publication of all tables needs this.
+ALTER TABLE "tidemark_history_customers" REPLICA IDENTITY FULL;
+
 CREATE TABLE IF NOT EXISTS "tidemark_control" (
   datasource_id text COLLATE "C" NOT NULL,
   last_watermark timestamptz,
@@ -100,6 +103,7 @@ CREATE TABLE IF NOT EXISTS "tidemark_runs" (
   rows_deleted bigint,
   bytes_read bigint,
   bytes_total bigint,
+  rows_merged bigint,
   PRIMARY KEY (datasource_id, run_number)
 );
 

@@ -96,5 +96,6 @@ CREATE TABLE IF NOT EXISTS "tidemark_runs" (
   rows_deleted BIGINT,
   bytes_read BIGINT,
   bytes_total BIGINT,
+  rows_merged BIGINT,
   PRIMARY KEY (datasource_id, run_number)
 );

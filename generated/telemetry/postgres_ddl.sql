@@ -23,6 +23,9 @@ CREATE TABLE IF NOT EXISTS "tidemark_history_telemetry" (
   _tm_rescued text
 );
 
+-- The history has no primary key, so a publication of all tables needs this.
+ALTER TABLE "tidemark_history_telemetry" REPLICA IDENTITY FULL;
+
 CREATE TABLE IF NOT EXISTS "tidemark_control" (
   datasource_id text COLLATE "C" NOT NULL,
   last_watermark timestamptz,
@@ -96,6 +99,7 @@ CREATE TABLE IF NOT EXISTS "tidemark_runs" (
   rows_deleted bigint,
   bytes_read bigint,
   bytes_total bigint,
+  rows_merged bigint,
   PRIMARY KEY (datasource_id, run_number)
 );
 

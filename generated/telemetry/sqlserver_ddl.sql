@@ -109,6 +109,7 @@ CREATE TABLE [tidemark_runs] (
   rows_deleted bigint NULL,
   bytes_read bigint NULL,
   bytes_total bigint NULL,
+  rows_merged bigint NULL,
   PRIMARY KEY (datasource_id, run_number)
 );
 GO

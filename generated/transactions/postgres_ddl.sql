@@ -25,6 +25,9 @@ CREATE TABLE IF NOT EXISTS "tidemark_history_transactions" (
   _tm_rescued text
 );
 
+-- The history has no primary key, so a publication of all tables needs this.
+ALTER TABLE "tidemark_history_transactions" REPLICA IDENTITY FULL;
+
 CREATE TABLE IF NOT EXISTS "tidemark_control" (
   datasource_id text COLLATE "C" NOT NULL,
   last_watermark timestamptz,
@@ -98,6 +101,7 @@ CREATE TABLE IF NOT EXISTS "tidemark_runs" (
   rows_deleted bigint,
   bytes_read bigint,
   bytes_total bigint,
+  rows_merged bigint,
   PRIMARY KEY (datasource_id, run_number)
 );
 

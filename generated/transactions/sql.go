@@ -196,6 +196,8 @@ var PostgresDDL = slices.Concat(
   _tm_deleted boolean,
   _tm_rescued text
 );`,
+		`-- The history has no primary key, so a publication of all tables needs this.
+ALTER TABLE "tidemark_history_transactions" REPLICA IDENTITY FULL;`,
 	},
 	sharedtables.Postgres,
 	[]string{

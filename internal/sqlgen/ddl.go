@@ -20,9 +20,10 @@ type DDLParts struct {
 func SplitDDL(dialect schema.Target, source *schema.Source) DDLParts {
 	s := For(dialect, source, Naming{})
 	parts := DDLParts{
-		Own:     append(s.CreateSchemas(s.Target, s.History), s.Create(s.Target), s.Create(s.History)),
+		Own:     append(s.CreateSchemas(s.Target, s.History), s.Create(s.Target)),
 		Indexes: s.IndexHistory(),
 	}
+	parts.Own = append(parts.Own, s.CreateHistory()...)
 	for _, table := range s.Shared() {
 		parts.Shared = append(parts.Shared, s.Create(table))
 	}

@@ -83,6 +83,11 @@ func (d *Dialect) TypeNamed(name string) (schema.Type, bool) {
 	return 0, false
 }
 
+// SameName reports whether two names of tables, schemas or columns may be one to the database.
+func (d *Dialect) SameName(a, b string) bool {
+	return a == b || (!d.CaseSensitiveNames && strings.EqualFold(a, b))
+}
+
 func (d *Dialect) quote(name string) string {
 	return d.openQuote + strings.ReplaceAll(name, d.closeQuote, d.closeQuote+d.closeQuote) + d.closeQuote
 }

@@ -34,8 +34,16 @@ func (s *Source) CreateSchemas(tables ...*Table) []string {
 	return slices.Compact(statements)
 }
 
+// CreateHistory returns the statements that create the history, with no index.
+func (s *Source) CreateHistory() []string {
+	return withoutEmpty(s.Create(s.History), s.SQL("identify-history-rows", nil))
+}
+
 // IndexHistory returns the statements that index the history.
 func (s *Source) IndexHistory() []string {
-	statements := []string{s.SQL("index-history-by-version", nil), s.SQL("index-history-by-key", nil)}
+	return withoutEmpty(s.SQL("index-history-by-version", nil), s.SQL("index-history-by-key", nil))
+}
+
+func withoutEmpty(statements ...string) []string {
 	return slices.DeleteFunc(statements, func(statement string) bool { return statement == "" })
 }

@@ -1,6 +1,7 @@
 package sqlgen
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -13,11 +14,13 @@ import (
 type Source struct {
 	Dialect *Dialect
 	Schema  *schema.Source
-	// ID is the source's name as a literal.
-	ID string
+	// Name is the one under which the state is stored, and ID is that as a literal.
+	Name, ID string
 
 	// Columns are the manifest's; Values are those outside the key.
 	Columns, Key, Values, Sequence []Column
+	// Unordered are the values outside sequence_by.
+	Unordered []Column
 
 	Target, History *Table
 	// These five are shared by all sources.
@@ -34,6 +37,8 @@ type Naming struct {
 	Scratch string
 	// Catalog is the database's own name, where a schema of that name would be ambiguous.
 	Catalog string
+	// Source, if set, is the name under which the state is stored, in place of the source's own.
+	Source string
 }
 
 // Table is a table as Tidemark would create it. It prints as its quoted name.
@@ -52,13 +57,17 @@ func (t *Table) String() string { return t.quoted }
 // For describes a source to the templates of one database.
 func For(target schema.Target, source *schema.Source, naming Naming) *Source {
 	dialect := DialectOf(target)
-	s := &Source{Dialect: dialect, Schema: source, ID: dialect.literal(source.Name), naming: naming}
+	name := cmp.Or(naming.Source, source.Name)
+	s := &Source{Dialect: dialect, Schema: source, Name: name, ID: dialect.literal(name), naming: naming}
 	for _, column := range source.Columns {
 		c := manifestColumn(dialect, source, column)
 		c.NotNull = slices.Contains(source.Key, column.Name)
 		s.Columns = append(s.Columns, c)
 		if !c.NotNull {
 			s.Values = append(s.Values, c)
+		}
+		if !source.Identifies(column.Name) {
+			s.Unordered = append(s.Unordered, c)
 		}
 	}
 	for _, name := range source.Key {
@@ -79,6 +88,13 @@ func For(target schema.Target, source *schema.Source, naming Naming) *Source {
 	s.Target.PrimaryKey = s.Key
 	s.describeOwnTables()
 	return s
+}
+
+// Sibling describes another source in the same database.
+func (s *Source) Sibling(source *schema.Source) *Source {
+	naming := s.naming
+	naming.Source = ""
+	return For(s.Dialect.Target, source, naming)
 }
 
 // Shared returns the tables that all sources have in common.

@@ -7,8 +7,8 @@ import (
 )
 
 // FormatVersion is the layout of Tidemark's own tables, as tidemark_control
-// records it. A change to the tables below needs a new version and a migration.
-const FormatVersion = 1
+// records it. A change to the tables below needs a new version and an upgrade step.
+const FormatVersion = 2
 
 // sourceNameUnits holds the longest name of a source.
 const sourceNameUnits = 200
@@ -49,10 +49,10 @@ func (s *Source) describeOwnTables() {
 	s.Runs = shared("runs", 2,
 		ints("run_number"), texts("run_id"), times("started_at"), of(schema.Float, "seconds"), texts("outcome", "error"),
 		ints("files_read", "files_unchanged", "files_held", "files_skipped", "rows_read", "rows_rejected", "rows_skipped",
-			"rows_late", "rows_inserted", "rows_updated", "rows_deleted", "bytes_read", "bytes_total"))
+			"rows_late", "rows_inserted", "rows_updated", "rows_deleted", "bytes_read", "bytes_total", "rows_merged"))
 
 	lineage := slices.Concat(ints("_tm_rank", "_tm_version", "_tm_line"), flags("_tm_deleted"), texts("_tm_rescued"))
-	s.History = s.table(s.ownName("history_"+s.Schema.Name), slices.Concat(s.historyColumns(), lineage))
+	s.History = s.table(s.ownName("history_"+s.Name), slices.Concat(s.historyColumns(), lineage))
 	s.Reload = s.temporary("tidemark_reload", s.History.Columns)
 	s.Counted = s.temporary("tidemark_counted", ints("version", "file_rank"))
 }

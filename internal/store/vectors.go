@@ -88,12 +88,14 @@ func Bit(b bool) int64 {
 	return 0
 }
 
-// Scan reads a row as [Records.Add] wrote it: NULL gives an empty string or a zero time.
+// Scan reads a row as [Records.Add] wrote it: NULL gives an empty string, 0 or a zero time.
 func Scan(rows *sql.Rows, destinations ...any) error {
 	for i, destination := range destinations {
 		switch destination := destination.(type) {
 		case *string:
 			destinations[i] = orZero[string]{destination}
+		case *int64:
+			destinations[i] = orZero[int64]{destination}
 		case *time.Time:
 			destinations[i] = orZero[time.Time]{destination}
 		}

@@ -81,6 +81,7 @@ CREATE TABLE [tidemark_runs] (
   rows_deleted bigint NULL,
   bytes_read bigint NULL,
   bytes_total bigint NULL,
+  rows_merged bigint NULL,
   PRIMARY KEY (datasource_id, run_number)
 );`,
 }
@@ -156,6 +157,7 @@ var DuckDB = []string{
   rows_deleted BIGINT,
   bytes_read BIGINT,
   bytes_total BIGINT,
+  rows_merged BIGINT,
   PRIMARY KEY (datasource_id, run_number)
 );`,
 }
@@ -231,6 +233,7 @@ var Postgres = []string{
   rows_deleted bigint,
   bytes_read bigint,
   bytes_total bigint,
+  rows_merged bigint,
   PRIMARY KEY (datasource_id, run_number)
 );`,
 }

@@ -44,6 +44,7 @@ type Version struct {
 	Rank int64
 	Size int64
 	// Stamp is the folder's cheap sign of change, and Hash the content's SHA-256.
+	// A superseded snapshot has no hash if it could not be read.
 	Stamp, Hash string
 	// Fingerprint stands for the settings that the file was read with.
 	Fingerprint string
@@ -89,8 +90,10 @@ func IDs(versions []Version) []int64 {
 type Cause string
 
 const (
-	// Unreadable files could not be opened, or kept changing.
+	// Unreadable files could not be opened.
 	Unreadable Cause = "unreadable"
+	// Unsteady files keep changing, or are listed although opening them finds nothing.
+	Unsteady Cause = "unsteady"
 	// Malformed files have content that the manifest does not accept.
 	Malformed Cause = "malformed"
 	// Guarded files would remove most of the rows that they stand for.
@@ -99,13 +102,32 @@ const (
 	Violation Cause = "violation"
 )
 
-// Hold says why a file is not applied.
+// Hold says why a file is not applied. It is stored as JSON.
 type Hold struct {
-	Cause Cause
+	Cause Cause `json:"cause"`
 	// Line is 0 if the whole file is at fault.
-	Line int64
+	Line int64 `json:"line,omitempty"`
 	// Reason is for people, and is never parsed.
-	Reason string
+	Reason string `json:"reason"`
+	// Basis, if set, stands for all that the verdict depends on besides the
+	// file. While neither changes, reading the file again would tell nothing new.
+	Basis string `json:"basis,omitempty"`
+	// Sample is a part of a large file that gives the same violation as the whole.
+	Sample Lines `json:"sample,omitzero"`
+}
+
+// Lines is a range of a file's lines, with both ends included. The zero value is no range.
+type Lines struct {
+	First int64 `json:"first"`
+	Last  int64 `json:"last"`
+}
+
+// Len counts the lines.
+func (l Lines) Len() int64 {
+	if l == (Lines{}) {
+		return 0
+	}
+	return l.Last - l.First + 1
 }
 
 // At puts the place before the reason, as in "a.csv:3: reason".

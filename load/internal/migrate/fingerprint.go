@@ -10,6 +10,10 @@ import (
 	"github.com/tidemark/tidemark/schema"
 )
 
+// readerVersion goes up whenever a release reads some file differently, so
+// that the first run after the upgrade reads the files again.
+const readerVersion = 2
+
 // fingerprint digests the settings that decide which rows a file yields. They
 // are listed by name and left out at their zero value, so that a setting added
 // in a later release leaves every stored fingerprint valid.
@@ -21,6 +25,8 @@ func fingerprint(source *schema.Source) string {
 			fmt.Fprintf(digest, "%s=%s\n", name, text)
 		}
 	}
+	add("reader", readerVersion)
+	add("duplicate_keys", source.DuplicateKeys)
 	add("max_rejected", source.RejectLimit())
 	add("hold_new_columns", source.HoldNewColumns)
 	if source.Strategy == schema.StrategyWatermark {

@@ -38,6 +38,9 @@ func (p *planner) planHistory() {
 				p.add("widen-column", args)
 			}
 		}
+		if p.in.HistoryLacksIdentity {
+			p.plan.Identity = []string{tables.SQL("identify-history-rows", nil)}
+		}
 		return
 	}
 
@@ -48,7 +51,7 @@ func (p *planner) planHistory() {
 	if history != nil {
 		p.add("drop-table", sqlgen.Args{"table": tables.History})
 	}
-	p.plan.Statements = append(p.plan.Statements, tables.Create(tables.History))
+	p.plan.Statements = append(p.plan.Statements, tables.CreateHistory()...)
 	if save != "" {
 		p.plan.Statements = append(p.plan.Statements, restore)
 		p.add("drop-table", sqlgen.Args{"table": tables.Reload})
@@ -74,6 +77,6 @@ func (p *planner) carryKeys() (save, restore string) {
 		}
 		types[name] = cmp.Or(p.now.Types[name], types[name])
 	}
-	return tables.SQL("save-delivered", sqlgen.Args{"key": p.was.keyColumns(tables.Dialect, types), "retyped": p.was.keyChanged(p.now)}),
+	return tables.SQL("save-delivered", sqlgen.Args{"key": p.was.keyColumns(tables, types), "retyped": p.was.keyChanged(p.now)}),
 		tables.SQL("restore-delivered", nil)
 }

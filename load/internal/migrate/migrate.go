@@ -25,6 +25,10 @@ type Input struct {
 	StrayRows bool
 	// MissingSchemas names the schemas that the tables need and the database lacks.
 	MissingSchemas []string
+	// HistoryLacksIdentity is set if replication could not identify the history's rows.
+	HistoryLacksIdentity bool
+	// Leaving tells about the stored table, if the manifest names another; see [Departure].
+	Leaving Leaving
 	// Upgrade brings Tidemark's tables to the current format.
 	Upgrade []string
 	// FullReload allows the edits that need every file to be read again.
@@ -48,18 +52,52 @@ const (
 type Plan struct {
 	// Upgrade and then Shared concern the tables that all sources have in common.
 	Upgrade, Shared []string
+	// KeepKeys makes a table for the keys of a target that is left, and SaveKeys fills it.
+	KeepKeys, SaveKeys []string
+	// Identity lets replication identify the rows of a history from format 1.
+	Identity []string
 	// Statements run before any row is appended, and Indexes after the first
 	// rows, since an index is built faster than it is grown.
 	Statements, Indexes []string
 	Rebuild             Rebuild
 	// Refill is set if the target may be out of step with the history, so every key is merged.
 	Refill bool
+	// Damage, if set, says what somebody did to the target that calls for the refill.
+	Damage string
+	// FormerKeys is set if the target was left and is named again. It holds the
+	// keys that the source had delivered by then.
+	FormerKeys *sqlgen.Table
+	// NeedsReload is set if the manifest has an edit that only a full reload can follow.
+	NeedsReload bool
 	// Settings are the ones to store.
 	Settings Settings
 }
 
 // DDL returns every statement, in order.
-func (p Plan) DDL() []string { return slices.Concat(p.Upgrade, p.Shared, p.Statements, p.Indexes) }
+func (p Plan) DDL() []string {
+	return slices.Concat(p.Upgrade, p.Shared, p.Identity, p.KeepKeys, p.Statements, p.Indexes)
+}
+
+// BeforeRows returns what a transaction runs before it appends rows.
+func (p Plan) BeforeRows() []string {
+	return slices.Concat(p.Upgrade, p.Shared, p.Identity, p.KeepKeys, p.SaveKeys, p.Statements)
+}
+
+// ForReading returns the plan without what only a run that commits needs, so
+// that verify asks for no rights that it can do without.
+func (p Plan) ForReading() Plan {
+	p.Upgrade, p.KeepKeys, p.SaveKeys, p.Identity = nil, nil, nil, nil
+	return p
+}
+
+// MayBeEmptied reports whether the plan relies on the target still having its rows.
+func (p Plan) MayBeEmptied() bool { return !p.Refill && p.Rebuild == NoRebuild }
+
+// Emptied returns the plan for a target that is found with none of the rows that it should have.
+func (p Plan) Emptied() Plan {
+	p.Refill, p.Damage = true, "was found empty"
+	return p
+}
 
 // Split divides the plan into statements that can commit ahead of the rows,
 // and the rest. An ALTER keeps a table's readers waiting until it commits, so
@@ -67,9 +105,9 @@ func (p Plan) DDL() []string { return slices.Concat(p.Upgrade, p.Shared, p.State
 // the rows follow has to.
 func (p Plan) Split() (shared, early []string, rest Plan) {
 	shared, rest = slices.Concat(p.Upgrade, p.Shared), p
-	rest.Upgrade, rest.Shared = nil, nil
+	early, rest.Upgrade, rest.Shared, rest.Identity = p.Identity, nil, nil, nil
 	if p.Rebuild == NoRebuild && !p.Refill {
-		early, rest.Statements = p.Statements, nil
+		early, rest.Statements = slices.Concat(early, p.Statements), nil
 	}
 	return shared, early, rest
 }
@@ -82,8 +120,12 @@ func (p Plan) WithoutDDL() error {
 	}
 	if needed := p.DDL(); len(needed) > 0 {
 		first, _, _ := strings.Cut(needed[0], "\n")
-		return refusal.Errorf("--no-ddl is set, but the tables need %d statements, starting with %q: have the output of tidemark schema run first",
-			len(needed), strings.TrimSuffix(first, " ("))
+		then := ""
+		if p.Damage != "" {
+			then = ", and then tidemark repair, since the table " + p.Damage
+		}
+		return refusal.Errorf("--no-ddl is set, but the tables need %d statements, starting with %q: have the output of tidemark schema run first%s",
+			len(needed), strings.TrimSuffix(first, " ("), then)
 	}
 	return nil
 }
@@ -94,7 +136,9 @@ type planner struct {
 	tables *sqlgen.Source
 	// was and now are the stored settings and the manifest's.
 	was, now Settings
-	plan     Plan
+	// sameTable is set if both name the same target.
+	sameTable bool
+	plan      Plan
 }
 
 // Make refuses an edit that needs a full reload, unless this is one, and a
@@ -104,9 +148,7 @@ func Make(in Input) (Plan, error) {
 	if err := p.judgeEdit(); err != nil {
 		return Plan{}, err
 	}
-	sameTable, targetExists := p.was.Schema == p.now.Schema && p.was.Table == p.now.Table, in.Catalog.Has(p.tables.Target)
-	p.plan.Refill = !sameTable || !targetExists || p.was.columnReturns(p.now)
-	p.now.Owned = !targetExists || (sameTable && p.was.Owned)
+	p.planTableChange()
 	if p.plan.Rebuild == NoRebuild {
 		// The history keeps the columns that have left the manifest.
 		types := map[string]ColumnType{}
@@ -142,7 +184,7 @@ func (p *planner) judgeEdit() error {
 	if p.was.Exist() {
 		edit = cmp.Or(edit, p.was.meaningChange(p.now))
 	}
-	if edit != "" && (p.in.Loaded || p.in.StrayRows) && !p.in.FullReload {
+	if p.plan.NeedsReload = edit != "" && (p.in.Loaded || p.in.StrayRows); p.plan.NeedsReload && !p.in.FullReload {
 		return refusal.Errorf("%s, and the stored rows cannot follow: undo that, or run load --full-reload", edit)
 	}
 	return nil

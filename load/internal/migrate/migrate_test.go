@@ -153,10 +153,10 @@ func TestFirstRunCreatesEverything(t *testing.T) {
 		tables := sqlgen.For(dialect, source, sqlgen.Naming{})
 		p, err := Make(Input{Tables: tables, MissingSchemas: []string{"state"}, Upgrade: []string{"upgrade"}})
 		want := append([]string{"upgrade"}, tables.CreateSchemas(tables.Control)...)
-		for _, table := range append(tables.Shared(), tables.Target, tables.History) {
+		for _, table := range append(tables.Shared(), tables.Target) {
 			want = append(want, tables.Create(table))
 		}
-		if err != nil || !p.Settings.Owned || !slices.Equal(p.DDL(), append(want, tables.IndexHistory()...)) {
+		if err != nil || !p.Settings.Owned || !slices.Equal(p.DDL(), slices.Concat(want, tables.CreateHistory(), tables.IndexHistory())) {
 			t.Errorf("%s: got %+v, %v", dialect, p, err)
 		}
 		refused(t, p.WithoutDDL(), "need an upgrade")

@@ -16,6 +16,18 @@ type Settings struct {
 	Table  string `json:"table"`
 	// Owned is set if Tidemark created the table, and so may alter its columns.
 	Owned bool `json:"owned,omitempty"`
+	// Former lists the tables that the source has filled and left.
+	Former []FormerTable `json:"former,omitempty"`
+
+	// Files is the glob, and Folder a digest of the landing folder's location.
+	// Format 1 recorded neither.
+	Files  string `json:"files,omitempty"`
+	Folder string `json:"folder,omitempty"`
+	// RenamedFrom is set once the setting has been seen, so that it acts only once.
+	RenamedFrom string `json:"renamed_from,omitempty"`
+	// Covers names the other sources of the same table all of whose file
+	// versions this one has read, each with a digest of those versions.
+	Covers map[string]string `json:"covers,omitempty"`
 
 	Key        []string `json:"key"`
 	SequenceBy []string `json:"sequence_by,omitempty"`
@@ -50,7 +62,7 @@ func (t ColumnType) String() string {
 // SettingsOf returns the settings that a source has in its manifest.
 func SettingsOf(source *schema.Source) Settings {
 	s := Settings{
-		Schema: source.Table.Schema, Table: source.Table.Name,
+		Schema: source.Table.Schema, Table: source.Table.Name, Files: source.Files, RenamedFrom: source.RenamedFrom,
 		Key: source.Key, SequenceBy: source.SequenceBy, Types: map[string]ColumnType{},
 		DeleteColumn: source.DeleteWhen.Column, DeleteValues: slices.Sorted(slices.Values(source.DeleteWhen.Values)),
 		Snapshot: source.Snapshot, Appends: source.Appends(), Fingerprint: fingerprint(source),
@@ -108,21 +120,29 @@ func (s Settings) keyChanged(next Settings) bool {
 	return !slices.Equal(s.Key, next.Key) || slices.ContainsFunc(s.Key, func(name string) bool { return s.Types[name] != next.Types[name] })
 }
 
-// columnReturns reports whether a column comes back to the manifest. The target
-// has kept its values from before it left, while other rows have won.
-func (s Settings) columnReturns(next Settings) bool {
-	return slices.ContainsFunc(next.Columns, func(name string) bool {
-		_, stored := s.Types[name]
-		return stored && !slices.Contains(s.Columns, name)
-	})
+// Target returns the name of the table.
+func (s Settings) Target() schema.Table { return schema.Table{Schema: s.Schema, Name: s.Table} }
+
+// HasKeyOf reports whether this source's history has the other's key columns, with their types.
+func (s Settings) HasKeyOf(other Settings) bool {
+	return !slices.ContainsFunc(other.Key, func(name string) bool { return s.Types[name] != other.Types[name] })
+}
+
+// Tables describes the stored source of that name to the templates, with only its key columns.
+func (s Settings) Tables(beside *sqlgen.Source, name string) *sqlgen.Source {
+	return keyOnly(beside, name, s.Target(), s.Key, s.Types)
 }
 
 // keyColumns describes the stored key to the templates, with the given types.
-func (s Settings) keyColumns(dialect *sqlgen.Dialect, types map[string]ColumnType) []sqlgen.Column {
-	source := &schema.Source{Key: s.Key}
-	for _, name := range s.Key {
-		kind, _ := dialect.TypeNamed(types[name].Type)
+func (s Settings) keyColumns(beside *sqlgen.Source, types map[string]ColumnType) []sqlgen.Column {
+	return keyOnly(beside, beside.Name, s.Target(), s.Key, types).Key
+}
+
+func keyOnly(beside *sqlgen.Source, name string, table schema.Table, key []string, types map[string]ColumnType) *sqlgen.Source {
+	source := &schema.Source{Name: name, Table: table, StateSchema: beside.Schema.StateSchema, Key: key}
+	for _, name := range key {
+		kind, _ := beside.Dialect.TypeNamed(types[name].Type)
 		source.Columns = append(source.Columns, schema.Column{Name: name, Type: kind, Precision: types[name].Precision, Scale: types[name].Scale})
 	}
-	return sqlgen.For(dialect.Target, source, sqlgen.Naming{}).Key
+	return beside.Sibling(source)
 }

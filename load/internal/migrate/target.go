@@ -18,13 +18,24 @@ func (p *planner) planTarget() error {
 	}
 	source, target := p.tables.Schema, p.in.Catalog[p.tables.Target]
 	if target == nil {
-		p.plan.Statements = append(p.plan.Statements, p.tables.Create(p.tables.Target))
+		if p.sameTable {
+			p.refillAfter("was dropped")
+		}
+		p.plan.Statements, p.plan.Refill = append(p.plan.Statements, p.tables.Create(p.tables.Target)), true
 		return nil
 	}
 
 	var formerKey []string
+	keyIsLost := p.now.Owned && p.sameTable && slices.ContainsFunc(p.was.Key, func(name string) bool {
+		_, found := target.Column(name)
+		return !found
+	})
+	if keyIsLost {
+		// Rows that lack a part of their key cannot be matched, so they all make way.
+		p.add("delete-all", sqlgen.Args{"table": p.tables.Target})
+	}
 	if p.replacesKey() {
-		p.dropKey(target)
+		p.dropKey(target, keyIsLost)
 		formerKey = p.was.Key
 	}
 	var problems []string
@@ -34,7 +45,7 @@ func (p *planner) planTarget() error {
 		}
 	}
 	problems = append(problems, blockedInserts(source, target, formerKey)...)
-	if p.replacesKey() {
+	if p.replacesKey() || keyIsLost {
 		for _, column := range p.tables.Key {
 			p.add("forbid-null", sqlgen.Args{"table": p.tables.Target, "column": column})
 		}
@@ -51,7 +62,7 @@ func (p *planner) planTarget() error {
 
 // replacesKey reports whether the migration gives the target another primary key.
 func (p *planner) replacesKey() bool {
-	return p.now.Owned && p.plan.Rebuild != NoRebuild && p.was.keyChanged(p.now)
+	return p.now.Owned && p.sameTable && p.plan.Rebuild != NoRebuild && p.was.keyChanged(p.now)
 }
 
 func checkNames(tables *sqlgen.Source) error {
@@ -74,9 +85,9 @@ func checkNames(tables *sqlgen.Source) error {
 }
 
 // dropKey also takes out the delivered rows, since under another key they may collide or mean nothing.
-func (p *planner) dropKey(target *sqlgen.Existing) {
-	oldKey := p.was.keyColumns(p.tables.Dialect, p.was.Types)
-	if p.in.Catalog.Has(p.tables.History) {
+func (p *planner) dropKey(target *sqlgen.Existing, emptied bool) {
+	oldKey := p.was.keyColumns(p.tables, p.was.Types)
+	if p.in.Catalog.Has(p.tables.History) && !emptied {
 		p.add("delete-delivered", sqlgen.Args{"key": oldKey, "retyped": false})
 	}
 	for _, key := range target.Keys {
@@ -85,7 +96,9 @@ func (p *planner) dropKey(target *sqlgen.Existing) {
 		}
 	}
 	for _, column := range oldKey {
-		p.add("allow-null", sqlgen.Args{"table": p.tables.Target, "column": column})
+		if _, found := target.Column(column.Name); found {
+			p.add("allow-null", sqlgen.Args{"table": p.tables.Target, "column": column})
+		}
 	}
 }
 
@@ -94,6 +107,14 @@ func (p *planner) planColumn(target *sqlgen.Existing, i int) (problem string) {
 	want, column := p.tables.Schema.Columns[i], p.tables.Columns[i]
 	args := sqlgen.Args{"table": p.tables.Target, "column": column}
 	have, found := target.Column(want.Name)
+	filled := slices.Contains(p.was.Columns, want.Name)
+	_, inHistory := p.was.Types[want.Name]
+	if filled && !found && p.sameTable {
+		p.refillAfter("has lost its column " + want.Name)
+	} else if !filled && (found || inHistory) {
+		// While the manifest lacked the column, its values stayed as they were, whichever rows won.
+		p.plan.Refill = true
+	}
 	switch {
 	case !found:
 		p.add("add-column", args)
@@ -105,17 +126,25 @@ func (p *planner) planColumn(target *sqlgen.Existing, i int) (problem string) {
 		return ""
 	}
 
-	misfit := p.tables.Fit(want, have)
+	// Retyping empties the column. The reload fills it again, and so does the refill of a table that is named again.
+	misfit, retyped := p.tables.Fit(want, have), p.plan.Rebuild != NoRebuild && p.was.Types[want.Name] != p.now.Types[want.Name]
 	switch {
 	case misfit == nil:
 		return ""
-	case p.now.Owned && p.plan.Rebuild != NoRebuild && p.was.Types[want.Name] != p.now.Types[want.Name]:
+	case p.now.Owned && (retyped || (!p.sameTable && !column.NotNull)):
 		p.add("retype-column", args)
 		return ""
 	case p.replacesKey() && column.NotNull && p.tables.Dialect.NotNullRedefines:
 		return "" // It joins the key, and forbid-null will give it its whole definition.
 	}
 	return fmt.Sprintf("its column %s (%s) %s; %s", have.Name, have.Type, misfit.Harm, cure(p.tables, column, have, misfit))
+}
+
+// refillAfter is for a target that somebody has damaged.
+func (p *planner) refillAfter(damage string) {
+	if p.plan.Refill = true; p.in.Loaded && p.plan.Damage == "" {
+		p.plan.Damage = damage
+	}
 }
 
 func cure(tables *sqlgen.Source, column sqlgen.Column, have sqlgen.ExistingColumn, misfit *sqlgen.Misfit) (cure string) {

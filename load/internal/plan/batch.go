@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/load/internal/ledger"
@@ -18,16 +19,23 @@ type Group struct {
 	Backlog []Delivery
 	// Trial asks only whether the database takes the rows, and is rolled back.
 	Trial bool
+	// Sample, if set, limits a trial to these lines of its one file.
+	Sample ledger.Lines
 }
 
 // Batch keeps the books of one transaction. For each delivery the caller asks
 // [Batch.Begin] whether to parse it, and then reports with [Batch.Accept],
-// [Batch.Hold] or [Batch.Gone]. It ends with [Batch.Merge] and [Batch.Commit].
+// [Batch.Hold] or [Batch.Gone]. It ends with [Batch.EndReading], [Batch.Merge]
+// and [Batch.Commit].
 type Batch struct {
 	// Ledger is the one that results.
 	Ledger *ledger.Ledger
 	// Window decides which rows are too old.
 	Window ledger.Window
+	// Sample, if set, holds the only lines to stage.
+	Sample ledger.Lines
+	// Unopened lists the loaded, unchanged files that could not be opened to be read again.
+	Unopened []string
 	// Moved are the applied versions whose rows need their new rank.
 	Moved []ledger.Version
 
@@ -44,6 +52,9 @@ type Batch struct {
 	// one take its place. Its file is still there, so later ones are guarded against it.
 	forgettable ledger.Version
 
+	// accepted holds, by the ID of each version that was accepted, the path's version before it.
+	accepted map[int64]ledger.Version
+
 	counts     Counts
 	arrivals   ledger.Arrivals
 	newContent bool
@@ -54,7 +65,7 @@ type Batch struct {
 func (p *Plan) NewBatch(before State, group Group) *Batch {
 	b := &Batch{
 		Ledger: before.planned.Clone(), plan: p, source: p.in.Source, mode: p.in.Mode, Window: p.in.Window,
-		before: before, group: group, arrivals: before.skipped,
+		before: before, group: group, arrivals: before.skipped, Sample: group.Sample, accepted: map[int64]ledger.Version{},
 	}
 	if b.source.Snapshot {
 		last := b.Ledger.Last(ledger.Applied)
@@ -77,8 +88,11 @@ func (p *Plan) NewBatch(before State, group Group) *Batch {
 func (b *Batch) NeedsHash(d Delivery) bool {
 	e := b.Ledger.Entry(d.File.Path)
 	latest := e.Latest()
+	if e.Unread.Hash != "" && sameStamp(d.File, e.Unread) {
+		return false
+	}
 	return d.Hold != nil || b.mayInheritHold(e) ||
-		(latest.Exists() && !sameStamp(d.File, latest) && !b.mode.readsAll() && d.File.Size == latest.Size)
+		(!b.holdStands(d.File, e) && latest.Exists() && !sameStamp(d.File, latest) && !b.mode.readsAll() && d.File.Size == latest.Size)
 }
 
 // Begin returns the version to read the file as. If there is no need to parse
@@ -86,8 +100,13 @@ func (b *Batch) NeedsHash(d Delivery) bool {
 func (b *Batch) Begin(d Delivery, hash string) (next ledger.Version, parse bool) {
 	e := b.Ledger.Entry(d.File.Path)
 	latest := e.Latest()
-	same := latest.Exists() && (sameStamp(d.File, latest) || hash == latest.Hash)
+	if hash == "" && sameStamp(d.File, e.Unread) {
+		hash = e.Unread.Hash
+	}
+	same := sameStamp(d.File, latest) || (hash != "" && hash == latest.Hash)
 	switch {
+	case b.holdStands(d.File, e):
+		return next, false
 	case b.mayInheritHold(e) && hash == e.Unread.Hash:
 		b.Hold(d.File, e.Unread.Hold, hash)
 		return next, false
@@ -99,6 +118,7 @@ func (b *Batch) Begin(d Delivery, hash string) (next ledger.Version, parse bool)
 		b.Ledger.Update(latest)
 		b.Ledger.ClearUnread(latest.Path)
 		b.counts.FilesUnchanged++
+		b.newContent = b.newContent || b.resent(d.File, latest)
 		return next, false
 	}
 
@@ -112,6 +132,12 @@ func (b *Batch) Begin(d Delivery, hash string) (next ledger.Version, parse bool)
 		next.State = ledger.Superseded
 	}
 	return next, true
+}
+
+// resent reports whether a file is the applied snapshot, delivered again. Its
+// content may be the same, but it is news that the table still looks like this.
+func (b *Batch) resent(file ledger.File, v ledger.Version) bool {
+	return b.source.Snapshot && v.State == ledger.Applied && file.Modified.After(b.before.Control.LastContent)
 }
 
 func (b *Batch) newVersion(path string, state ledger.State) ledger.Version {
@@ -129,17 +155,6 @@ func (b *Batch) markFor(e ledger.Entry) ledger.Floor {
 	return b.Window.StartValue()
 }
 
-// Hold leaves a file unapplied. The hash is its content's if the reason lies in
-// what the file would do to the table, and is otherwise empty.
-func (b *Batch) Hold(file ledger.File, why ledger.Hold, hash string) {
-	v := b.newVersion(file.Path, ledger.Held)
-	v.Size, v.Hash, v.Floor, v.Hold = file.Size, hash, b.markFor(b.Ledger.Entry(file.Path)), why
-	b.Ledger.SetUnread(v)
-}
-
-// Gone is for a file that left the folder after it was listed.
-func (b *Batch) Gone(path string) { b.Ledger.ClearUnread(path) }
-
 // Reading is what a file turned out to hold.
 type Reading struct {
 	// Version is the one from [Batch.Begin], with its hash, size, counts and notices.
@@ -151,7 +166,9 @@ type Reading struct {
 // Accept puts a version that was read whole into the ledger.
 func (b *Batch) Accept(file ledger.File, r Reading) {
 	next := r.Version
-	same := b.Ledger.Entry(file.Path).Latest().Hash == next.Hash
+	replaced := b.Ledger.Entry(file.Path).Latest()
+	same := replaced.Hash == next.Hash
+	b.accepted[next.ID] = replaced
 	if b.source.Snapshot && next.State == ledger.Applied {
 		for _, v := range b.Ledger.InState(ledger.Applied) {
 			v.State = ledger.Superseded
@@ -170,17 +187,27 @@ func (b *Batch) Accept(file ledger.File, r Reading) {
 	if next.State == ledger.Superseded && !same && b.snapshot.RunID != next.RunID {
 		r.Findings.outranked = append(r.Findings.outranked, file.Path)
 	}
-	r.Findings.notice(next)
+	r.Findings.notice(next.Path, next.Notices...)
 	b.arrivals, b.findings = b.arrivals.Plus(r.Arrivals), b.findings.plus(r.Findings)
-	b.newContent = b.newContent || !same
+	b.newContent = b.newContent || !same || b.resent(file, next)
 	b.counts.FilesRead++
 	b.counts.RowsRead += next.Accepted + next.Rejected + next.Skipped
 	b.counts.RowsRejected += next.Rejected
 	b.counts.RowsSkipped += next.Skipped
 }
 
-// endReading refuses a full reload or a withdrawal that would lose rows unasked.
-func (b *Batch) endReading() error {
+// note adds a notice to a path's latest version.
+func (b *Batch) note(path string, notice csvfile.Notice) {
+	v := b.Ledger.Entry(path).Latest()
+	v.Notices = append(slices.Clone(v.Notices), notice)
+	b.Ledger.Update(v)
+	b.findings.notice(path, notice)
+}
+
+// EndReading follows the last delivery. It refuses a full reload or a
+// withdrawal that would lose rows unasked.
+func (b *Batch) EndReading() error {
+	b.supersedeHeld()
 	switch {
 	case b.group.Trial:
 	case b.mode.Kind == FullReload:
@@ -194,9 +221,9 @@ func (b *Batch) endReading() error {
 // forgetUnread drops the versions that a full reload did not read, if it may.
 func (b *Batch) forgetUnread() error {
 	unread := b.Ledger.Where(func(v ledger.Version) bool { return v.ID <= b.before.Ledger.LastID() && v.WasRead() })
-	lost := slices.DeleteFunc(slices.Clone(unread), func(v ledger.Version) bool { return v.State != ledger.Applied || v.Accepted == 0 })
+	lost := slices.DeleteFunc(slices.Clone(unread), func(v ledger.Version) bool { return !decidesRows(b.source, v) })
 	if len(lost) > 0 && !b.mode.ForgetMissing {
-		return refuseLoss(lost)
+		return b.plan.refuseLoss(lost)
 	}
 	b.findings.forgotten = lost
 	for _, v := range unread {
@@ -214,7 +241,12 @@ func describeLoss(lost []ledger.Version) string {
 		words.PluralUngrouped(rows, "row"), words.PluralUngrouped(len(lost), "file version"), lost[0].Path)
 }
 
-func refuseLoss(lost []ledger.Version) error {
+// refuseLoss offers --forget-missing only where a reload is the one way on.
+func (p *Plan) refuseLoss(lost []ledger.Version) error {
+	if !p.in.Stored.Migration.NeedsReload {
+		return refusal.Errorf("a full reload would lose %s: to make the table agree with the history, run tidemark repair %s, which needs no file; "+
+			"tidemark withdraw takes a file's rows out", describeLoss(lost), p.in.Source.Name)
+	}
 	return refusal.Errorf("a full reload would lose %s: restore the files that are gone or held, or add --forget-missing to keep only what the folder holds now",
 		describeLoss(lost))
 }

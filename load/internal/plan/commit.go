@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
+	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/load/internal/ledger"
 	"github.com/tidemark/tidemark/load/internal/migrate"
 	"github.com/tidemark/tidemark/schema"
@@ -16,31 +18,62 @@ type Merge struct {
 	Added, Withdrawn []int64
 	// CountOrphans asks for the [Orphans] of the withdrawn versions.
 	CountOrphans bool
+	// Contested are the rivals that must hold no key of the added versions.
+	Contested []Rival
+	// Extras are deleted before the merge.
+	Extras []Extras
+}
+
+// Extras describes rows of the target whose keys this source's history lacks.
+type Extras struct {
+	// Among, if set, is a table that has their keys. Otherwise all such rows are meant.
+	Among *sqlgen.Table
+	// Former is set if Among holds only the keys of a table that was left, and has now served its purpose.
+	Former bool
+	// Spare holds the histories of other sources, whose rows stay.
+	Spare []*sqlgen.Table
 }
 
 // Orphans counts the keys that withdrawn rows had won, and that no new row wins.
 type Orphans struct{ FellBack, Left int64 }
 
-// Merge ends the reading, and says what to merge.
-func (b *Batch) Merge() (Merge, error) {
-	if err := b.endReading(); err != nil {
-		return Merge{}, err
-	}
+// Merge says what to merge, once the reading has ended.
+func (b *Batch) Merge() Merge {
 	stored, migration := b.before.Ledger, b.before.Migration
 	m := Merge{Added: withRows(b.Ledger.AppliedBeyond(stored)), Withdrawn: withRows(stored.AppliedBeyond(b.Ledger))}
+	if b.Sample.Len() > 0 {
+		return Merge{Added: m.Added} // A sample stands for too few keys to withdraw any.
+	}
 	if migration.Rebuild != migrate.NoRebuild {
 		// The new history has the old keys, under their versions or as version 0.
 		m.Withdrawn = append(ledger.IDs(stored.InState(ledger.Applied)), 0)
 		if b.group.Trial {
 			// The files left out of a trial will bring their keys back, so it deletes none.
-			return Merge{Discard: m.Withdrawn, Added: m.Added}, nil
+			return Merge{Discard: m.Withdrawn, Added: m.Added}
 		}
 	}
-	if migration.Refill {
+	if migration.Refill || b.mode.Kind == Repair {
 		m.Added = withRows(b.Ledger.InState(ledger.Applied))
 	}
 	m.CountOrphans = len(m.Withdrawn) > 0 && !b.source.Snapshot && !b.mode.readsAll() && !migration.Refill
-	return m, nil
+	rivals := b.plan.in.Rivals
+	if migration.FormerKeys != nil {
+		m.Extras = append(m.Extras, Extras{Among: migration.FormerKeys, Former: true, Spare: Histories(rivals)})
+	}
+	if b.mode.removesExtras() && b.plan.settings.Owned && !b.group.Trial {
+		m.Extras = append(m.Extras, Extras{Spare: Histories(rivals)})
+	}
+	for _, r := range rivals {
+		switch covered := b.plan.covers(r, stored, b.Ledger); {
+		case b.group.Trial:
+		case !covered && len(m.Added) > 0:
+			m.Contested = append(m.Contested, r)
+		case covered && r.Comparable && b.source.Snapshot && b.before.Control.Settings.Covers[r.Name] != r.digest():
+			// The rival's snapshot may be one that this source has read as superseded, and so never withdraws.
+			m.Extras = append(m.Extras, Extras{Among: r.History})
+		}
+	}
+	return m
 }
 
 func withRows(versions []ledger.Version) []int64 {
@@ -64,6 +97,9 @@ func (b *Batch) Commit(effect Effect) State {
 		}
 	}
 	b.findings.orphans = effect.Orphans
+	if b.before.Control.Settings.Fingerprint != b.plan.settings.Fingerprint {
+		b.findings.unopened = b.Unopened // Later runs try them again, without a word.
+	}
 	return State{
 		Ledger: b.Ledger, planned: b.Ledger, Control: b.nextControl(), Record: b.nextRecord(effect),
 		Findings: b.before.Findings.plus(b.findings),
@@ -73,9 +109,14 @@ func (b *Batch) Commit(effect Effect) State {
 func (b *Batch) nextControl() Control {
 	c := b.before.Control
 	c.Settings = b.plan.settings
-	if !b.mode.loads() {
-		c.Settings.Fingerprint = b.before.Control.Settings.Fingerprint // The next load still has to follow any edit.
-	} else if len(b.group.Backlog) == 0 && b.plan.settled(b.Ledger) {
+	c.Settings.Covers = map[string]string{}
+	maps.Copy(c.Settings.Covers, b.before.Control.Settings.Covers)
+	for _, r := range b.plan.in.Rivals {
+		if b.plan.covers(r, b.before.Ledger, b.Ledger) {
+			c.Settings.Covers[r.Name] = r.digest()
+		}
+	}
+	if b.mode.loads() && len(b.group.Backlog) == 0 && b.plan.settled(b.Ledger) {
 		c.Settings.Settled = digest(b.source, b.plan.in.Listing)
 	}
 	c.Mark = b.Window.Start.Max(c.Mark).Max(b.arrivals.Newest)
@@ -95,6 +136,7 @@ func (b *Batch) nextRecord(effect Effect) Record {
 	c.FilesHeld = int64(len(b.Ledger.InState(ledger.Held)))
 	c.RowsRead += b.counts.RowsRead
 	c.RowsRejected += b.counts.RowsRejected
+	c.RowsMerged += b.counts.RowsMerged
 	c.RowsSkipped += b.counts.RowsSkipped
 	if b.source.Strategy != schema.StrategyFileTime {
 		c.RowsLate += b.arrivals.Late
@@ -108,6 +150,8 @@ func (b *Batch) nextRecord(effect Effect) Record {
 		record.Outcome = Unfinished
 	case b.mode.Kind == Withdraw:
 		record.Outcome = Withdrew
+	case b.mode.Kind == Repair:
+		record.Outcome = Repaired
 	case c.FilesHeld > 0:
 		record.Outcome = DoneButHeld
 	default:

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/internal/words"
@@ -20,13 +21,20 @@ type Findings struct {
 	outranked []string
 	// forgotten lists the versions whose rows a full reload dropped.
 	forgotten []ledger.Version
-	orphans   Orphans
+	// passedOver lists bad snapshots that a later one supersedes.
+	passedOver []ledger.Version
+	// vanished lists held files that have left the folder, and unopened loaded
+	// files that were due to be read again but could not be opened.
+	vanished, unopened []string
+	orphans            Orphans
 }
 
 // tally counts the cases of one kind.
 type tally struct {
 	column, problem string
 	count           int64
+	// routine is set for a notice of drift, which casts no doubt on the result.
+	routine bool
 	// The first case is at path and line, and detail is its full reason.
 	path   string
 	line   int64
@@ -49,9 +57,17 @@ func (f *Findings) Reject(row *csvfile.RowError) {
 	f.rejects = addTally(f.rejects, tally{column: row.Column, problem: row.Problem, count: 1, path: row.Path, line: row.Line, detail: row.Reason})
 }
 
-func (f *Findings) notice(v ledger.Version) {
-	for _, notice := range v.Notices {
-		f.notices = addTally(f.notices, tally{problem: notice.Message, count: 1, path: v.Path})
+func (f *Findings) notice(path string, notices ...csvfile.Notice) {
+	for _, n := range notices {
+		routine := strings.HasPrefix(n.Kind, "column_")
+		f.notices = addTally(f.notices, tally{problem: n.Message, count: 1, routine: routine, path: path, line: n.Line})
+	}
+}
+
+// vanish notes that an unread version has left the folder.
+func (f *Findings) vanish(v ledger.Version) {
+	if v.State == ledger.Held && !isFolder(v.Path) && !slices.Contains(f.vanished, v.Path) {
+		f.vanished = append(f.vanished, v.Path)
 	}
 }
 
@@ -69,13 +85,21 @@ func (f Findings) plus(more Findings) Findings {
 	return Findings{
 		rejects: sum(f.rejects, more.rejects), notices: sum(f.notices, more.notices),
 		outranked: append(slices.Clip(f.outranked), more.outranked...), forgotten: append(slices.Clip(f.forgotten), more.forgotten...),
+		passedOver: append(slices.Clip(f.passedOver), more.passedOver...),
+		vanished:   append(slices.Clip(f.vanished), more.vanished...), unopened: append(slices.Clip(f.unopened), more.unopened...),
 		orphans: Orphans{f.orphans.FellBack + more.orphans.FellBack, f.orphans.Left + more.orphans.Left},
 	}
 }
 
-func (f Findings) noticeLines() (lines []string) {
+func (f Findings) noticeLines(routine bool) (lines []string) {
 	for _, t := range f.notices {
+		if t.routine != routine {
+			continue
+		}
 		place := t.path
+		if t.line != 0 {
+			place += fmt.Sprint(":", t.line)
+		}
 		if t.count > 1 {
 			place += " and " + words.PluralUngrouped(t.count-1, "more file")
 		}

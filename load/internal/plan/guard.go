@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tidemark/tidemark/load/internal/ledger"
 	"github.com/tidemark/tidemark/load/internal/migrate"
@@ -16,7 +17,7 @@ func guarded(source *schema.Source) bool {
 // Baseline returns the version whose keys a new one must be compared with, or
 // the zero value if the new one is not guarded.
 func (b *Batch) Baseline(next ledger.Version) ledger.Version {
-	if !guarded(b.source) || next.State != ledger.Applied {
+	if !guarded(b.source) || next.State != ledger.Applied || b.Sample.Len() > 0 {
 		return ledger.Version{}
 	}
 	var old ledger.Version
@@ -35,10 +36,37 @@ func (b *Batch) Baseline(next ledger.Version) ledger.Version {
 	return old
 }
 
-// Guard judges a new version by how many keys its baseline had, and how many
-// of them it drops. It returns nil if the version may be applied.
-func (b *Batch) Guard(had, dropped int64) *ledger.Hold {
-	if had == 0 || 2*dropped <= had {
+// Predecessors returns the files that a snapshot must be compared with when
+// none is applied yet, nearest first. The first that can be read counts.
+func (b *Batch) Predecessors(next ledger.Version) (files []ledger.File) {
+	if !b.source.Snapshot || !guarded(b.source) || b.snapshot.Exists() || b.forgettable.Exists() ||
+		b.mode.ForgetMissing || !b.mode.loads() || b.Sample.Len() > 0 {
+		return nil
+	}
+	earlier := slices.DeleteFunc(slices.Concat(b.group.Deliveries, b.group.Backlog), func(d Delivery) bool {
+		return d.Hold != nil || isFolder(d.File.Path) || schema.ComparePaths(d.File.Path, next.Path) >= 0
+	})
+	b.plan.sort(earlier)
+	for _, d := range earlier {
+		files = append(files, d.File)
+	}
+	return files
+}
+
+// Scratch returns a version under which to stage a predecessor for the comparison. It joins no ledger.
+func (b *Batch) Scratch(file ledger.File) ledger.Version {
+	return ledger.Version{ID: b.Ledger.NewID(), Path: file.Path, State: ledger.Applied}
+}
+
+// Overlap compares the keys of an old version with those of a new one.
+type Overlap struct {
+	// Dropped counts the old keys that the new version lacks.
+	Old, New, Dropped int64
+}
+
+// Guard judges a new version against its baseline. It returns nil if the version may be applied.
+func (b *Batch) Guard(keys Overlap) *ledger.Hold {
+	if 2*keys.Dropped <= keys.Old {
 		return nil
 	}
 	reason := "this rewrite drops %d of the file's %d keys; set rewrites: replace if it corrects the earlier version, " +
@@ -46,21 +74,21 @@ func (b *Batch) Guard(had, dropped int64) *ledger.Hold {
 	if b.source.Snapshot {
 		reason = "this snapshot would delete %d of the table's %d rows; set rewrites: replace if it is complete"
 	}
-	return &ledger.Hold{Cause: ledger.Guarded, Reason: fmt.Sprintf(reason, dropped, had)}
+	return &ledger.Hold{Cause: ledger.Guarded, Reason: fmt.Sprintf(reason, keys.Dropped, keys.Old)}
 }
 
-// mayInheritHold reports whether the last run's verdict on a file stands if its
-// content is unchanged, because this run has no way to test it again.
-func (b *Batch) mayInheritHold(e ledger.Entry) bool {
-	held := e.Unread
+// GuardFirst judges the first snapshot to be applied against its predecessor.
+// Much may have changed between two old files, so it is milder than [Batch.Guard].
+func GuardFirst(predecessor string, keys Overlap) *ledger.Hold {
+	var reason string
 	switch {
-	case held.State != ledger.Held || held.Hash == "":
-		return false
-	case b.mode.Kind == Verify:
-		// Only a merge can tell what the database takes.
-		return held.Hold.Cause == ledger.Violation && held.Fingerprint == b.plan.settings.Fingerprint
+	case keys.Old > 0 && keys.Dropped == keys.Old:
+		reason = fmt.Sprintf("this snapshot shares no key with %s, the one before it", predecessor)
+	case 2*keys.New < keys.Old:
+		reason = fmt.Sprintf("this snapshot has %d rows, and %s, the one before it, has %d", keys.New, predecessor, keys.Old)
+	default:
+		return nil
 	}
-	// The rebuild has dropped the history that the guard compares with.
-	return b.before.Migration.Rebuild == migrate.LoseVersions && !b.mode.ForgetMissing && guarded(b.source) &&
-		(len(e.Read) > 0 || b.source.Snapshot)
+	return &ledger.Hold{Cause: ledger.Guarded, Reason: reason +
+		"; set file_date if the files are parts of one snapshot, or rewrites: replace if it is complete"}
 }

@@ -42,10 +42,11 @@ type world struct {
 	allows func(target map[string]string) bool
 
 	// These describe the last run.
-	runs     int
-	idle     bool
-	result   State
-	warnings []string
+	runs, commits, stagedRows int
+	lastLine                  int64
+	idle                      bool
+	result                    State
+	warnings                  []string
 }
 
 type file struct {
@@ -157,20 +158,25 @@ func (w *world) try(mode Mode) error {
 		return err
 	}
 	w.result = p.Start
-	for commits, backlog := 1, p.Deliveries; ; commits++ {
-		var g Group
-		g.Deliveries, g.Backlog = p.NextGroup(backlog, w.commitBytes)
-		if err := w.applyGroup(p, g); err != nil {
+	schedule := p.Schedule(w.commitBytes)
+	w.commits, w.stagedRows = 0, 0
+	for g, more := schedule.Next(); more; g, more = schedule.Next() {
+		var violation *Violation
+		if err := w.transact(p, g); errors.Is(err, errViolation) {
+			violation = &Violation{Err: err, LastLine: w.lastLine}
+		} else if err != nil {
+			return err
+		} else if !g.Trial {
+			if w.commits++; w.commits == w.crashAfter && len(g.Backlog) > 0 {
+				return errCrash
+			}
+		}
+		if err := schedule.Report(violation); err != nil {
 			return err
 		}
-		if backlog = g.Backlog; len(backlog) == 0 {
-			w.warnings = slices.Concat(p.Warnings, w.result.Warnings())
-			return nil
-		}
-		if commits == w.crashAfter {
-			return errCrash
-		}
 	}
+	w.warnings = slices.Concat(p.Warnings, w.result.Warnings())
+	return nil
 }
 
 func (w *world) plan(mode Mode) (p *Plan, err error) {
@@ -195,28 +201,13 @@ func (w *world) plan(mode Mode) (p *Plan, err error) {
 	if in.Window, err = ledger.NewWindow(w.source, in.Stored.Control.Mark, w.now, mode.Since); err != nil {
 		return nil, err
 	}
-	if Unchanged(w.source, mode, w.control, in.Listing) {
+	if Unchanged(in) {
 		if p, w.idle = Idle(in); w.idle {
 			return p, nil
 		}
 	}
 	in.Stored.Ledger = w.ledger
 	return Make(in)
-}
-
-func (w *world) applyGroup(p *Plan, g Group) error {
-	if err := w.transact(p, g); !errors.Is(err, errViolation) {
-		return err
-	}
-	if err := w.transact(p, Group{Trial: true}); err != nil {
-		return err
-	}
-	search := p.Bisect(g.Deliveries)
-	for files, more := search.Next(); more; files, more = search.Next() {
-		search.Report(w.transact(p, Group{Deliveries: files, Trial: true}))
-	}
-	g.Deliveries = search.Result()
-	return w.transact(p, g)
 }
 
 func (w *world) transact(p *Plan, g Group) error {
@@ -231,16 +222,15 @@ func (w *world) transact(p *Plan, g Group) error {
 	for _, d := range g.Deliveries {
 		w.stage(tx, b, d)
 	}
+	if err := b.EndReading(); err != nil {
+		return err
+	}
 	for _, v := range b.Moved {
 		for i := range tx.history[v.ID] {
 			tx.history[v.ID][i].rank = v.Rank
 		}
 	}
-	m, err := b.Merge()
-	if err != nil {
-		return err
-	}
-	effect := tx.merge(m)
+	effect := tx.merge(b.Merge())
 	if !w.allows(tx.target) {
 		return errViolation
 	}
@@ -281,19 +271,24 @@ func (w *world) stage(tx database, b *Batch, d Delivery) {
 		b.Hold(d.File, *hold, "")
 		return
 	}
+	if sample := b.Sample; sample.Len() > 0 {
+		rows = slices.DeleteFunc(rows, func(r row) bool { return r.line < sample.First || r.line > sample.Last })
+	}
+	if w.stagedRows += len(rows); len(rows) > 0 {
+		w.lastLine = rows[len(rows)-1].line
+	}
 	if old := b.Baseline(r.Version); old.Exists() {
-		dropped := keysOf(tx.history[old.ID])
-		had := len(dropped)
-		for _, r := range rows {
-			delete(dropped, r.key)
+		hold = b.Guard(overlap(tx.history[old.ID], rows))
+	}
+	for _, earlier := range b.Predecessors(r.Version) {
+		if old, bad := parseRows(w.folder[earlier.Path].content, b.Window, &Reading{Version: b.Scratch(earlier)}); bad == nil {
+			hold = GuardFirst(earlier.Path, overlap(old, rows))
+			break
 		}
-		if w.source.Snapshot {
-			had = len(tx.target)
-		}
-		if hold := b.Guard(int64(had), int64(len(dropped))); hold != nil {
-			b.Hold(d.File, *hold, next.Hash)
-			return
-		}
+	}
+	if hold != nil {
+		b.Hold(d.File, *hold, next.Hash)
+		return
 	}
 	if next.State == ledger.Applied {
 		tx.history[next.ID] = rows
@@ -325,6 +320,17 @@ func parseRows(content string, window ledger.Window, r *Reading) (rows []row, _ 
 		rows = append(rows, row{key, value, sequence, v.Rank, line})
 	}
 	return rows, nil
+}
+
+func overlap(old, next []row) Overlap {
+	had, has := keysOf(old), keysOf(next)
+	keys := Overlap{Old: int64(len(had)), New: int64(len(has))}
+	for key := range had {
+		if !has[key] {
+			keys.Dropped++
+		}
+	}
+	return keys
 }
 
 func keysOf(rows []row) map[string]bool {

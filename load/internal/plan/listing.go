@@ -34,28 +34,78 @@ func (g Glob) Enters(folder string) bool {
 	return !strings.HasPrefix(path.Base(folder), ".") && (anyDepth || strings.Count(folder, "/") < strings.Count(string(g), "/"))
 }
 
-// Listing is what the landing folder holds for one source.
-type Listing struct {
-	Files []ledger.File
-	// NearMisses would match the glob if case were ignored.
-	NearMisses []string
+// mayMatchBelow reports whether a subfolder could hold a match.
+func (g Glob) mayMatchBelow(folder string) bool {
+	segments := strings.Split(string(g), "/")
+	for i, name := range strings.Split(folder, "/") {
+		// A segment that is no pattern by itself is part of a choice that spans folders.
+		if strings.Contains(segments[i], "**") || !doublestar.ValidatePattern(segments[i]) {
+			return true
+		}
+		if i == len(segments)-1 || !Glob(segments[i]).Matches(name) {
+			return false
+		}
+	}
+	return true
 }
 
-// Select picks a source's files from those under its glob's base.
-func Select(source *schema.Source, files []ledger.File) Listing {
+// isFolder reports whether a listed path is a subfolder that could not be entered.
+func isFolder(name string) bool { return strings.HasSuffix(name, "/") }
+
+// Listing is what the landing folder holds for one source.
+type Listing struct {
+	Files      []ledger.File
+	NearMisses []NearMiss
+	// MissingBase is set if the folder that the glob names outright does not exist.
+	MissingBase bool
+}
+
+// NearMiss is a file that the glob misses only by letter case, or by a further ending such as .gz.
+type NearMiss struct {
+	Path string
+	// Ending is empty if letter case is the only difference.
+	Ending string
+}
+
+// Select picks a source's files from those under its glob's base. A file that
+// one of the other sources matches is no near miss.
+func Select(source *schema.Source, files []ledger.File, others ...*schema.Source) Listing {
 	var found Listing
 	glob, watermarkFile := GlobOf(source), path.Clean(source.Watermark.File)
 	base, anyCase := glob.Base(), Glob(strings.ToLower(string(glob)))
 	for _, file := range files {
 		switch {
 		case ignored(strings.TrimPrefix(file.Path, base)) || file.Path == watermarkFile:
+		case isFolder(file.Path):
+			if glob.mayMatchBelow(strings.TrimSuffix(file.Path, "/")) {
+				found.Files = append(found.Files, file)
+			}
 		case glob.Matches(file.Path):
 			found.Files = append(found.Files, file)
-		case anyCase.Matches(strings.ToLower(file.Path)):
-			found.NearMisses = append(found.NearMisses, file.Path)
+		default:
+			miss, near := nearMiss(anyCase, file.Path)
+			if near && !slices.ContainsFunc(others, func(other *schema.Source) bool { return GlobOf(other).Matches(file.Path) }) {
+				found.NearMisses = append(found.NearMisses, miss)
+			}
 		}
 	}
 	return found
+}
+
+func nearMiss(lowerGlob Glob, name string) (NearMiss, bool) {
+	lower := strings.ToLower(name)
+	if lowerGlob.Matches(lower) {
+		return NearMiss{Path: name}, true
+	}
+	ending := path.Ext(lower)
+	return NearMiss{name, path.Ext(name)}, (ending == ".gz" || ending == ".zip") && lowerGlob.Matches(strings.TrimSuffix(lower, ending))
+}
+
+// unexplained returns the near misses, less the files that were loaded and then compressed in place.
+func (l Listing) unexplained(files *ledger.Ledger) []NearMiss {
+	return slices.DeleteFunc(slices.Clone(l.NearMisses), func(miss NearMiss) bool {
+		return miss.Ending != "" && files.Entry(strings.TrimSuffix(miss.Path, miss.Ending)).Latest().Exists()
+	})
 }
 
 // ignored reports whether a file is hidden, or is the draft of another.
@@ -87,10 +137,15 @@ func (l Listing) bytes() (total int64) {
 	return total
 }
 
-// archived returns the applied versions with rows that the folder no longer holds.
-func (l Listing) archived(files *ledger.Ledger) []ledger.Version {
+// decidesRows reports whether the table would differ without a version. A snapshot with no rows does: it empties the table.
+func decidesRows(source *schema.Source, v ledger.Version) bool {
+	return v.State == ledger.Applied && (v.Accepted > 0 || source.Snapshot)
+}
+
+// archived returns the versions that decide rows, and that the folder no longer holds.
+func (l Listing) archived(source *schema.Source, files *ledger.Ledger) []ledger.Version {
 	present := l.paths()
 	return slices.DeleteFunc(files.InState(ledger.Applied), func(v ledger.Version) bool {
-		return v.Accepted == 0 || (present[v.Path] && v.ID == files.Entry(v.Path).Latest().ID)
+		return !decidesRows(source, v) || (present[v.Path] && v.ID == files.Entry(v.Path).Latest().ID)
 	})
 }

@@ -12,6 +12,8 @@ const (
 	FullReload
 	// Withdraw takes one file's rows out.
 	Withdraw
+	// Repair makes the target agree with the history, and reads no file.
+	Repair
 	// Verify reads every file into a temporary table, and stores nothing.
 	Verify
 )
@@ -24,6 +26,8 @@ type Mode struct {
 	DryRun bool
 	// ForgetMissing allows losing rows whose files cannot be read again.
 	ForgetMissing bool
+	// SameSource vouches that the stored state is this feed's.
+	SameSource bool
 	// Since is where a backfill starts.
 	Since string
 	// File is the one to withdraw.
@@ -42,11 +46,14 @@ func (m Mode) Check() error {
 // one that a person asked for. Only its refusal is worth a place in the run log.
 func (m Mode) Routine() bool { return m.Kind == Incremental && m.Since == "" }
 
-// OneTransaction reports whether the run must be able to take everything back.
-func (m Mode) OneTransaction() bool { return m.DryRun || m.readsAll() }
+// oneTransaction reports whether the run must be able to take everything back.
+func (m Mode) oneTransaction() bool { return m.DryRun || m.Kind != Incremental }
 
 // readsAll reports whether every row of every file is read, whatever the ledger and the mark say.
 func (m Mode) readsAll() bool { return m.Kind == FullReload || m.Kind == Verify }
 
 // loads reports whether the run looks for new files, and so follows the manifest's edits.
-func (m Mode) loads() bool { return m.Kind != Withdraw }
+func (m Mode) loads() bool { return m.Kind != Withdraw && m.Kind != Repair }
+
+// removesExtras reports whether the run deletes the rows that no file delivered, from a table that Tidemark created.
+func (m Mode) removesExtras() bool { return m.Kind == Repair || m.Kind == FullReload }

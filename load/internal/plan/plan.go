@@ -6,6 +6,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -21,7 +22,10 @@ type Input struct {
 	RunID   string
 	Started time.Time
 	Listing Listing
-	Window  ledger.Window
+	// Folder stands for the landing folder's location, if that is known.
+	Folder string
+	Rivals []Rival
+	Window ledger.Window
 	// Stored is what the database has. After a lost connection, its record and
 	// findings are those of what this run has committed.
 	Stored State
@@ -34,6 +38,9 @@ type Delivery struct {
 	Reread bool
 	// Hold, if set, is a reason to hold it that is known beforehand.
 	Hold *ledger.Hold
+
+	// former is why the database would not take it when it was last tried.
+	former ledger.Hold
 }
 
 // Plan is what a run has to do, as far as the listing tells.
@@ -48,10 +55,21 @@ type Plan struct {
 	in Input
 	// settings are the ones that each commit stores.
 	settings migrate.Settings
+	// sourceDigest stands for every setting of the source.
+	sourceDigest string
+	// atomic is set if the run must commit all at once, or not at all.
+	atomic bool
 }
 
 func newPlan(in Input) *Plan {
-	p := &Plan{Start: in.Stored, in: in, settings: in.Stored.Migration.Settings}
+	p := &Plan{Start: in.Stored, in: in, settings: in.Stored.Migration.Settings, sourceDigest: digestOf(in.Source)}
+	p.settings.Folder = in.Folder
+	if was := in.Stored.Control.Settings; !in.Mode.loads() {
+		// The next load still has to follow any edit.
+		p.settings.Fingerprint, p.settings.Files, p.settings.Folder = was.Fingerprint, was.Files, was.Folder
+	}
+	// Whether a rival's keys may be delivered is known only once every file has been read.
+	p.atomic = in.Mode.oneTransaction() || slices.ContainsFunc(in.Rivals, func(r Rival) bool { return !p.covers(r, in.Stored.Ledger) })
 	p.Start.planned, p.Start.skipped = in.Stored.Ledger.Clone(), ledger.Arrivals{}
 	counts := &p.Start.Record.Counts
 	counts.FilesUnchanged, counts.FilesSkipped, counts.BytesTotal = 0, 0, 0
@@ -61,14 +79,17 @@ func newPlan(in Input) *Plan {
 // Make plans a run, or refuses one that would lose rows.
 func Make(in Input) (*Plan, error) {
 	p := newPlan(in)
-	if in.Mode.Kind == Withdraw {
-		return p, p.planWithdrawal()
+	if damage := in.Stored.Migration.Damage; damage != "" {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("the table %s %s, and is filled again from the history", in.Source.Table, damage))
+	}
+	if !in.Mode.loads() {
+		return p, p.planMaintenance()
 	}
 	p.warnAboutListing()
 	// A missing snapshot is judged after the reading, since a later one may make it needless.
 	if in.Mode.Kind == FullReload && !in.Mode.ForgetMissing && !in.Source.Snapshot {
-		if lost := in.Listing.archived(in.Stored.Ledger); len(lost) > 0 {
-			return p, refuseLoss(lost)
+		if lost := in.Listing.archived(in.Source, in.Stored.Ledger); len(lost) > 0 {
+			return p, p.refuseLoss(lost)
 		}
 	}
 	p.planDeliveries()
@@ -82,6 +103,7 @@ func (p *Plan) planDeliveries() {
 	in, files, counts := p.in, p.Start.planned, &p.Start.Record.Counts
 	present := in.Listing.paths()
 	for _, v := range files.Where(func(v ledger.Version) bool { return !v.WasRead() && !present[v.Path] }) {
+		p.Start.Findings.vanish(v)
 		files.ClearUnread(v.Path)
 	}
 	if p.markChanged() {
@@ -157,17 +179,4 @@ func (p *Plan) sort(deliveries []Delivery) {
 	if p.in.Source.Snapshot {
 		slices.Reverse(deliveries)
 	}
-}
-
-// NextGroup splits off the deliveries that the next transaction takes: whole
-// files, until they reach the limit in bytes.
-func (p *Plan) NextGroup(deliveries []Delivery, limit int64) (group, backlog []Delivery) {
-	if !p.in.Mode.OneTransaction() {
-		for i, d := range deliveries {
-			if limit -= d.File.Size; limit <= 0 {
-				return deliveries[:i+1], deliveries[i+1:]
-			}
-		}
-	}
-	return deliveries, nil
 }

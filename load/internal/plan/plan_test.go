@@ -236,7 +236,7 @@ func TestListing(t *testing.T) {
 		w.put(path, path+"=1")
 	}
 	w.run(Mode{Since: "5"}, "1.csv=1")
-	w.warned("but for letter case, first 2.CSV")
+	w.warned("but for letter case (2.CSV)")
 	w.warned("--since changes nothing")
 	equal(t, Glob("in/*/*.csv").Base(), "in")
 	equal(t, Glob("in/*/*.csv").Enters("in/a"), true)

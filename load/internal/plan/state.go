@@ -43,6 +43,7 @@ const (
 	DoneButHeld Outcome = "held"
 	Failed      Outcome = "failed"
 	Withdrew    Outcome = "withdrew"
+	Repaired    Outcome = "repaired"
 	Unfinished  Outcome = "unfinished"
 	Stopped     Outcome = "stopped"
 )
@@ -67,5 +68,5 @@ type Counts struct {
 	FilesRead, FilesUnchanged, FilesHeld, FilesSkipped int64
 	RowsRead, RowsRejected, RowsSkipped, RowsLate      int64
 	Inserted, Updated, Deleted                         int64
-	BytesRead, BytesTotal                              int64
+	BytesRead, BytesTotal, RowsMerged                  int64
 }

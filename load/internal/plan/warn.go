@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/load/internal/ledger"
@@ -23,12 +24,40 @@ func (w *warnings) addFirst(lines []string, command string) {
 	}
 }
 
+// someOf names the first few of many files.
+func someOf(paths []string) string {
+	if len(paths) <= maxWarnings {
+		return strings.Join(paths, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(paths[:maxWarnings], ", "), len(paths)-maxWarnings)
+}
+
+func (p *Plan) warnOfNearMisses(misses []NearMiss) {
+	var byCase, byEnding []string
+	for _, miss := range misses {
+		if miss.Ending == "" {
+			byCase = append(byCase, miss.Path)
+		} else {
+			byEnding = append(byEnding, miss.Path)
+		}
+	}
+	w, glob := (*warnings)(&p.Warnings), p.in.Source.Files
+	if len(byCase) > 0 {
+		w.addf("%s would match files: %s but for letter case (%s); to load them, widen the glob, as in *.{csv,CSV}",
+			words.PluralUngrouped(len(byCase), "file"), glob, someOf(byCase))
+	}
+	if len(byEnding) > 0 {
+		w.addf("%s would match files: %s but for a further ending (%s); to load them, unpack them or widen the glob, as in *.{csv,csv.gz}",
+			words.PluralUngrouped(len(byEnding), "file"), glob, someOf(byEnding))
+	}
+}
+
 func (p *Plan) warnAboutListing() {
 	w, source, found, stored := (*warnings)(&p.Warnings), p.in.Source, p.in.Listing, p.in.Stored
-	if len(found.NearMisses) > 0 {
-		w.addf("%s would match files: %s but for letter case, first %s; to load them, widen the glob, as in *.{csv,CSV}",
-			words.PluralUngrouped(len(found.NearMisses), "file"), source.Files, found.NearMisses[0])
-	} else if len(found.Files) == 0 && stored.Ledger.Empty() {
+	p.warnOfNearMisses(found.unexplained(stored.Ledger))
+	if found.MissingBase {
+		w.addf("the landing folder has no subfolder %s, which files: %s names", GlobOf(source).Base(), source.Files)
+	} else if len(found.Files)+len(found.NearMisses) == 0 && stored.Ledger.Empty() {
 		w.addf("no file matches %s yet", source.Files)
 	}
 	if p.in.Mode.Since != "" && source.Strategy == schema.StrategyLedger {
@@ -47,8 +76,8 @@ func (p *Plan) warnAboutListing() {
 	if stored.Control.Settings.Fingerprint == p.settings.Fingerprint {
 		return
 	}
-	if lost := found.archived(stored.Ledger); len(lost) > 0 {
-		w.addf("the manifest has changed, and %s could not be reread, first %s; such rows stay as they were last read",
+	if lost := found.archived(source, stored.Ledger); len(lost) > 0 {
+		w.addf("the manifest or the way that Tidemark reads files has changed, and %s could not be reread, first %s; such rows stay as they were last read",
 			words.PluralUngrouped(len(lost), "archived file"), lost[0].Path)
 	}
 }
@@ -57,7 +86,8 @@ func (p *Plan) warnAboutListing() {
 func (s State) Warnings() []string {
 	var w warnings
 	f := s.Findings
-	w.addFirst(f.noticeLines(), "status")
+	w.addFirst(f.noticeLines(false), "status")
+	w.addFirst(f.noticeLines(true), "status")
 	w.addFirst(f.rejectLines(), "rejects")
 	if f.orphans != (Orphans{}) {
 		w.addf("withdrawn rows had won %s: %d fell back to an earlier row, and %d left the table",
@@ -74,8 +104,18 @@ func (s State) Warnings() []string {
 		w.addf("skipped %s older than the watermark's window; load --since takes them", words.PluralUngrouped(len(tooOld), "new or changed file"))
 	}
 	if len(f.outranked) > 0 {
-		w.addf("%s changed nothing, first %s: %s comes later in file order, and so is the snapshot that counts; names must sort by date, as yyyy-MM-dd does",
+		w.addf("%s changed nothing, first %s: %s comes later in file order, and so is the snapshot that counts; names must sort by date, as yyyy-MM-dd does, or else set file_date",
 			words.PluralUngrouped(len(f.outranked), "new snapshot"), f.outranked[0], s.Ledger.Last(ledger.Applied).Path)
+	}
+	if len(f.vanished) > 0 {
+		w.addf("%s left the folder, or the glob, without being applied: %s", words.PluralUngrouped(len(f.vanished), "held file"), someOf(f.vanished))
+	}
+	if len(f.unopened) > 0 {
+		w.addf("%s could not be opened to be reread, and such rows stay as they were last read: %s",
+			words.PluralUngrouped(len(f.unopened), "loaded file"), someOf(f.unopened))
+	}
+	for _, v := range f.passedOver[:min(len(f.passedOver), maxWarnings)] {
+		w.addf("passed over a bad snapshot, since a later one counts: %s", v.Hold.At(v.Path))
 	}
 	var held []string
 	for _, v := range s.Ledger.InState(ledger.Held) {

@@ -49,10 +49,27 @@ func (db *DB) SharedInput() (migrate.Input, error) {
 func (db *DB) MigrationInput(stored migrate.Settings, loaded bool) (migrate.Input, error) {
 	in, err := db.SharedInput()
 	in.Stored, in.Loaded = stored, loaded && db.Catalog.Has(db.Tables.Files)
-	if err == nil && !in.Loaded && db.Catalog.Has(db.Tables.History) {
+	hasHistory := db.Catalog.Has(db.Tables.History)
+	if err == nil && hasHistory && !in.Loaded {
 		var rows int64
 		err = db.QueryRow("count-rows", sqlgen.Args{"table": db.Tables.History}, &rows)
 		in.StrayRows = rows > 0
 	}
+	// Only a history that no run has used since format 1 can lack it.
+	if err == nil && hasHistory && stored.Files == "" {
+		var identified int64
+		err = db.QueryRow("history-rows-identified", nil, &identified)
+		in.HistoryLacksIdentity = identified == 0
+	}
+	if former, leaves := migrate.Departure(db.Tables, stored); err == nil && leaves {
+		if in.Leaving.TargetExists, err = db.hasTarget(stored.Tables(db.Tables, db.Tables.Name)); err == nil {
+			in.Leaving.KeysExist, err = db.hasTarget(former.KeysTable(db.Tables))
+		}
+	}
 	return in, err
+}
+
+func (db *DB) hasTarget(tables *sqlgen.Source) (bool, error) {
+	catalog, err := store.Describe(db.ctx, db.Conn, tables)
+	return catalog.Has(tables.Target), err
 }

@@ -51,7 +51,7 @@ func (db *DB) writeControl(c plan.Control, runID string, now time.Time) error {
 	lastTime := sql.Null[int64]{V: c.Mark.Value, Valid: c.Mark.Set && c.Mark.Kind != schema.Int}
 	lastID := sql.Null[int64]{V: c.Mark.Value, Valid: c.Mark.Set && c.Mark.Kind == schema.Int}
 	row := store.NewRecords(db.Tables.Control)
-	row.Add(db.Tables.Schema.Name, lastTime, lastID, now, runID, int64(sqlgen.FormatVersion), string(settings), c.LastContent, c.Late, c.Worst)
+	row.Add(db.Tables.Name, lastTime, lastID, now, runID, int64(sqlgen.FormatVersion), string(settings), c.LastContent, c.Late, c.Worst)
 	if err := db.Exec("delete-own", sqlgen.Args{"table": row.Table}); err != nil {
 		return err
 	}

@@ -89,6 +89,16 @@ func (db *DB) Query(name string, args sqlgen.Args, each func(*sql.Rows) error, p
 	return db.Conn.Query(db.ctx, each, db.Tables.SQL(name, args), parameters...)
 }
 
+// QueryOnVersions runs a query that lists file versions, and that treats each by itself.
+func (db *DB) QueryOnVersions(name string, table *sqlgen.Table, versions []int64, each func(*sql.Rows) error) error {
+	for some := range slices.Chunk(versions, maxListed) {
+		if err := db.Query(name, sqlgen.Args{"table": table, "versions": some}, each); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // QueryRow scans the one row of a named query.
 func (db *DB) QueryRow(name string, args sqlgen.Args, into ...any) error {
 	return db.Query(name, args, store.Into(into...))

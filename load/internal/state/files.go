@@ -47,28 +47,30 @@ func (db *DB) writeLedger(diff ledger.Diff) error {
 	}
 	rows := store.NewRecords(db.Tables.Files)
 	for _, v := range diff.Insert {
-		rows.Add(db.Tables.Schema.Name, v.ID, v.Path, string(v.State), v.Rank, v.Size, v.Stamp, v.Hash, v.Fingerprint,
+		rows.Add(db.Tables.Name, v.ID, v.Path, string(v.State), v.Rank, v.Size, v.Stamp, v.Hash, v.Fingerprint,
 			v.Floor, v.Accepted, v.Rejected, v.Skipped, encodeNote(v), v.RunID, v.At)
 	}
 	return db.Insert(rows)
 }
 
-// encodeNote returns the column note: why a version is held, or its notices as JSON.
+// encodeNote returns the column note: why a version is held, or its notices, as JSON.
 func encodeNote(v ledger.Version) string {
-	switch {
-	case v.State == ledger.Held:
-		return v.Hold.At(v.Path)
-	case len(v.Notices) == 0:
-		return ""
+	var note []byte
+	// Strings and numbers always marshal.
+	if v.State == ledger.Held {
+		note, _ = json.Marshal(v.Hold)
+	} else if len(v.Notices) > 0 {
+		note, _ = json.Marshal(v.Notices)
 	}
-	note, _ := json.Marshal(v.Notices) // Strings always marshal.
 	return string(note)
 }
 
 func decodeNote(v *ledger.Version, note string) error {
 	switch {
-	case v.State == ledger.Held:
+	case v.State == ledger.Held && !json.Valid([]byte(note)):
 		v.Hold = format1Hold(*v, note)
+	case v.State == ledger.Held:
+		return json.Unmarshal([]byte(note), &v.Hold)
 	case note != "":
 		return json.Unmarshal([]byte(note), &v.Notices)
 	}

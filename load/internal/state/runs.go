@@ -12,8 +12,18 @@ import (
 func countFields(c *plan.Counts) []*int64 {
 	return []*int64{
 		&c.FilesRead, &c.FilesUnchanged, &c.FilesHeld, &c.FilesSkipped, &c.RowsRead, &c.RowsRejected, &c.RowsSkipped,
-		&c.RowsLate, &c.Inserted, &c.Updated, &c.Deleted, &c.BytesRead, &c.BytesTotal,
+		&c.RowsLate, &c.Inserted, &c.Updated, &c.Deleted, &c.BytesRead, &c.BytesTotal, &c.RowsMerged,
 	}
+}
+
+// runLog returns the run log's table with the columns that it has. One that
+// awaits its upgrade lacks the last, and can still be read and take a failure.
+func (db *DB) runLog() *sqlgen.Table {
+	table := *db.Tables.Runs
+	if existing := db.Catalog[db.Tables.Runs]; existing != nil {
+		table.Columns = table.Columns[:min(len(table.Columns), len(existing.Columns))]
+	}
+	return &table
 }
 
 // LastRunNumber is 0 if the source has never run.
@@ -29,13 +39,14 @@ func (db *DB) ReadRuns(first, last int64) (records []plan.Record, err error) {
 	if !db.Catalog.Has(db.Tables.Runs) {
 		return nil, nil
 	}
-	err = db.Query("read-runs", sqlgen.Args{"table": db.Tables.Runs, "first": first, "last": last}, func(rows *sql.Rows) error {
+	table := db.runLog()
+	err = db.Query("read-runs", sqlgen.Args{"table": table, "first": first, "last": last}, func(rows *sql.Rows) error {
 		var r plan.Record
 		into := []any{&r.Number, &r.RunID, &r.Started, &r.Seconds, &r.Outcome, &r.Error}
 		for _, field := range countFields(&r.Counts) {
 			into = append(into, field)
 		}
-		err := store.Scan(rows, into...)
+		err := store.Scan(rows, into[:len(table.Columns)-1]...)
 		records = append(records, r)
 		return err
 	})
@@ -44,12 +55,12 @@ func (db *DB) ReadRuns(first, last int64) (records []plan.Record, err error) {
 
 // WriteRun adds or replaces an entry of the run log.
 func (db *DB) WriteRun(r plan.Record) error {
-	values := []any{db.Tables.Schema.Name, r.Number, r.RunID, r.Started, r.Seconds, string(r.Outcome), r.Error}
+	values := []any{db.Tables.Name, r.Number, r.RunID, r.Started, r.Seconds, string(r.Outcome), r.Error}
 	for _, field := range countFields(&r.Counts) {
 		values = append(values, *field)
 	}
-	row := store.NewRecords(db.Tables.Runs)
-	row.Add(values...)
+	row := store.NewRecords(db.runLog())
+	row.Add(values[:len(row.Table.Columns)]...)
 	if err := db.Exec("delete-run", sqlgen.Args{"table": row.Table, "number": r.Number}); err != nil {
 		return err
 	}

@@ -1,6 +1,10 @@
 package state
 
-import "github.com/tidemark/tidemark/internal/sqlgen"
+import (
+	"slices"
+
+	"github.com/tidemark/tidemark/internal/sqlgen"
+)
 
 // upgrade takes Tidemark's shared tables from one format to the next.
 type upgrade struct {
@@ -14,7 +18,23 @@ type upgrade struct {
 // upgrades are in order, and the last leads to [sqlgen.FormatVersion]. A run
 // commits those that are pending in one transaction, under the lock of the
 // shared tables, and "tidemark schema" prints them for a DBA.
-var upgrades []upgrade
+var upgrades = []upgrade{
+	// Format 2 also stores holds as JSON, and more settings. Both are rewritten by each source's next run.
+	{to: 2, statements: func(tables *sqlgen.Source, catalog sqlgen.Catalog) []string {
+		return addColumn(tables, catalog, tables.Runs, "rows_merged")
+	}},
+}
+
+func addColumn(tables *sqlgen.Source, catalog sqlgen.Catalog, table *sqlgen.Table, name string) []string {
+	if !catalog.Has(table) {
+		return nil
+	}
+	if _, found := catalog[table].Column(name); found {
+		return nil
+	}
+	column := table.Columns[slices.IndexFunc(table.Columns, func(c sqlgen.Column) bool { return c.Name == name })]
+	return []string{tables.SQL("add-column", sqlgen.Args{"table": table, "column": column})}
+}
 
 // pendingUpgrade returns the statements of the steps after the stored format,
 // which is 0 if no source has stored one. The last records the new format, so

@@ -57,6 +57,7 @@ again by every run, and makes each exit 3 until it is fixed or gone.`,
 	flags.BoolVar(&job.options.DryRun, "dry-run", false, "report and exit as the run would, and write nothing")
 	flags.BoolVar(&job.options.FullReload, "full-reload", false, "read every file again, whatever the ledger and marks say")
 	flags.BoolVar(&job.options.ForgetMissing, "forget-missing", false, "let --full-reload drop the rows of files that it cannot read again")
+	flags.BoolVar(&job.options.SameSource, "same-source", false, "confirm that a source with a new table and new files is still the same feed")
 	flags.StringVar(&job.options.Since, "since", "", "backfill from this `VALUE`, below the mark of strategy watermark or file_time")
 	flags.Var(&job.every, "every", "keep running, and load this often")
 	return command
@@ -170,7 +171,7 @@ func resultRows(r load.Result) [][]any {
 	rows := [][]any{
 		{"files", fmt.Sprintf("%s read, %s unchanged%s (%s of %s)", words.Count(r.FilesRead), words.Count(r.FilesUnchanged),
 			ifAny(r.FilesSkipped, "skipped"), words.Bytes(r.BytesRead), words.Bytes(r.BytesTotal))},
-		{"rows", words.Count(r.RowsRead) + " read" + ifAny(r.RowsRejected, "rejected") + ifAny(r.RowsSkipped, "skipped") + ifAny(r.RowsLate, "late")},
+		{"rows", words.Count(r.RowsRead) + " read" + ifAny(r.RowsRejected, "rejected") + ifAny(r.RowsMerged, "merged") + ifAny(r.RowsSkipped, "skipped") + ifAny(r.RowsLate, "late")},
 		{"table", changes(r.Counts)},
 	}
 	if mark := r.Watermark.String(); mark != "" {

@@ -139,17 +139,21 @@ func (a *app) loader(f *loaderFlags, names ...string) (*load.Loader, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources, err := pickSources(m, names)
-	if err != nil {
+	if _, err := pickSources(m, names); err != nil {
 		return nil, err
 	}
 	loader := &load.Loader{LockTimeout: cmp.Or(time.Duration(f.lockTimeout), -1), NoDDL: f.noDDL, Logger: a.log}
-	for _, described := range sources {
+	for _, described := range m.Sources {
 		source, err := dynamic.New(described)
 		if err != nil {
 			return nil, refusal.Errorf("%s: %v", described.Name, err)
 		}
 		loader.Sources = append(loader.Sources, source)
+	}
+	if len(names) > 0 {
+		if loader, err = loader.Only(names...); err != nil {
+			return nil, err
+		}
 	}
 	if loader.Store, err = f.store(); err != nil {
 		return nil, err

@@ -1,0 +1,72 @@
+package plan
+
+import (
+	"fmt"
+
+	"github.com/tidemark/tidemark/csvfile"
+	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/schema"
+)
+
+// Ties describes the rows of one file version that lose to a later line with
+// the same key and sequence_by.
+type Ties struct {
+	Version int64
+	Merged  int64
+	// Loser is the first line that differs from its winner, or 0 if none does.
+	Loser, Winner int64
+}
+
+// mayTie reports whether a version's ties can and should be counted.
+func (b *Batch) mayTie(v ledger.Version) bool {
+	return v.State == ledger.Applied && v.Accepted > 1 && b.Sample.Len() == 0
+}
+
+// TiesMayHold reports whether [Batch.JudgeTies] must see a version before it is accepted.
+func (b *Batch) TiesMayHold(v ledger.Version) bool {
+	return b.source.DuplicateKeys == schema.DuplicateKeysHold && b.mayTie(v)
+}
+
+// JudgeTies returns nil if a version with these ties may be applied.
+func (b *Batch) JudgeTies(t Ties) *ledger.Hold {
+	if t.Loser == 0 {
+		return nil
+	}
+	return &ledger.Hold{Cause: ledger.Malformed, Line: t.Loser, Reason: b.describeTie(t) +
+		", and duplicate_keys is hold; remove one, add the column that tells them apart to key or sequence_by, or set duplicate_keys: last"}
+}
+
+// NeedTies returns the accepted versions whose ties [Batch.CountTies] needs.
+func (b *Batch) NeedTies() []int64 {
+	if b.group.Trial || b.mode.Kind == Verify {
+		return nil
+	}
+	return ledger.IDs(b.Ledger.Where(func(v ledger.Version) bool {
+		_, fresh := b.accepted[v.ID]
+		return fresh && b.mayTie(v)
+	}))
+}
+
+// CountTies counts the merged rows, and warns of those that differ from their winner.
+func (b *Batch) CountTies(all []Ties) {
+	paths := map[int64]string{}
+	for _, d := range b.group.Deliveries {
+		paths[b.Ledger.Entry(d.File.Path).Latest().ID] = d.File.Path
+	}
+	for _, t := range all {
+		b.counts.RowsMerged += t.Merged
+		if t.Loser != 0 && b.source.DuplicateKeys == schema.DuplicateKeysWarn {
+			b.note(paths[t.Version], csvfile.Notice{Kind: "duplicate_keys", Message: fmt.Sprintf(
+				"%s, so only the later counts (%d merged in all); if both are meant, add the column that tells them apart to key; "+
+					"otherwise set duplicate_keys: last, or hold", b.describeTie(t), t.Merged)})
+		}
+	}
+}
+
+func (b *Batch) describeTie(t Ties) string {
+	same := "key"
+	if len(b.source.SequenceBy) > 0 {
+		same = "key and sequence_by"
+	}
+	return fmt.Sprintf("lines %d and %d differ but have the same %s", t.Loser, t.Winner, same)
+}

@@ -1,0 +1,146 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tidemark/tidemark/csvfile"
+	"github.com/tidemark/tidemark/load/internal/ledger"
+)
+
+// Where file order decides the winner, a name that sorts in the wrong place
+// gives a wrong table that no verification can see. This file looks for the two
+// signs of that, and leaves a notice on the version that shows one.
+const (
+	// noticeDates is for names whose dates do not sort in file order.
+	noticeDates = "file_date"
+	// noticeLoses is for a new file whose rows lose to those of an older one.
+	noticeLoses = "file_order"
+)
+
+// Pair is two file versions that share a key, in file order.
+type Pair struct{ Earlier, Later int64 }
+
+// OrderCheck says which versions to ask the history about. For ordinary
+// deliveries both lists are empty.
+type OrderCheck struct {
+	// Misdated needs the pairs that follow each other among the versions of its keys.
+	Misdated []int64
+	// Outranked needs the pairs in which one of its rows loses to a different row.
+	Outranked []int64
+
+	batch    *Batch
+	calendar calendar
+	byID     map[int64]ledger.Version
+	// modified holds the times of the listed files, in microseconds.
+	modified map[string]int64
+}
+
+// CheckOrder judges what the names and times alone can tell.
+func (b *Batch) CheckOrder() *OrderCheck {
+	c := &OrderCheck{batch: b}
+	if b.group.Trial || len(b.accepted) == 0 || (len(b.source.SequenceBy) > 0 && !b.source.Snapshot) {
+		return c
+	}
+	versions := b.Ledger.Where(func(v ledger.Version) bool { return v.WasRead() && v.Accepted > 0 })
+	slices.SortStableFunc(versions, func(x, y ledger.Version) int { return cmp.Compare(x.Rank, y.Rank) })
+	paths := make([]string, len(versions))
+	c.byID = make(map[int64]ledger.Version, len(versions))
+	for i, v := range versions {
+		paths[i], c.byID[v.ID] = v.Path, v
+	}
+	c.calendar = newCalendar(paths)
+
+	var inversions []Pair
+	dated := slices.DeleteFunc(slices.Clone(versions), func(v ledger.Version) bool { return !c.calendar.dates[v.Path].exists() })
+	for i := 1; i < len(dated); i++ {
+		if c.calendar.mayBeAfter(dated[i-1].Path, dated[i].Path) {
+			inversions = append(inversions, Pair{dated[i-1].ID, dated[i].ID})
+		}
+	}
+	if b.source.Snapshot {
+		// Only one snapshot's rows are stored, but snapshots stand for the same table.
+		c.Report(inversions, nil)
+		return c
+	}
+	for _, v := range dated {
+		if _, fresh := b.accepted[v.ID]; fresh && len(inversions) > 0 {
+			c.Misdated = append(c.Misdated, v.ID)
+		}
+	}
+	c.findOutranked(versions)
+	return c
+}
+
+// findOutranked lists the new files that come before an older one, unless dates explain that.
+func (c *OrderCheck) findOutranked(versions []ledger.Version) {
+	c.modified = map[string]int64{}
+	for _, file := range c.batch.plan.in.Listing.Files {
+		c.modified[file.Path] = file.Modified.UnixMicro()
+	}
+	oldestLater, datesExplain := int64(math.MaxInt64), true
+	for i := len(versions) - 2; i >= 0; i-- {
+		v, next := versions[i], versions[i+1]
+		if v.Path != next.Path {
+			oldestLater, datesExplain = min(oldestLater, c.age(next)), datesExplain && c.calendar.surelyBefore(v.Path, next.Path)
+		}
+		if !datesExplain && oldestLater < c.arrival(v) {
+			c.Outranked = append(c.Outranked, v.ID)
+		}
+	}
+}
+
+// age returns when a version was modified; one from an earlier run is older than any other.
+func (c *OrderCheck) age(v ledger.Version) int64 {
+	if replaced, fresh := c.batch.accepted[v.ID]; v.RunID != c.batch.plan.in.RunID || (fresh && replaced.Hash == v.Hash) {
+		return math.MinInt64
+	}
+	return c.modified[v.Path]
+}
+
+// arrival returns the time before which a file that beats this version is in
+// doubt. Only a new file raises the doubt, and its later versions inherit it.
+func (c *OrderCheck) arrival(v ledger.Version) int64 {
+	switch replaced, fresh := c.batch.accepted[v.ID]; {
+	case fresh && !replaced.Exists():
+		return c.modified[v.Path]
+	case fresh && hasNotice(replaced, noticeLoses):
+		return math.MaxInt64
+	}
+	return math.MinInt64
+}
+
+// Report takes the history's answers for Misdated and for Outranked.
+func (c *OrderCheck) Report(successive, losing []Pair) {
+	b, noted := c.batch, map[int64]bool{}
+	note := func(v ledger.Version, kind, message string) {
+		if _, fresh := b.accepted[v.ID]; fresh && !noted[v.ID] {
+			noted[v.ID] = true
+			b.note(v.Path, csvfile.Notice{Kind: kind, Message: message})
+		}
+	}
+	for _, pair := range successive {
+		earlier, later := c.byID[pair.Earlier], c.byID[pair.Later]
+		if !c.calendar.mayBeAfter(earlier.Path, later.Path) {
+			continue
+		}
+		message := fmt.Sprintf("%s comes after %s in file order, and so its rows win, but its name seems to have the earlier date; "+
+			"set file_date, or name files as yyyy-MM-dd", later.Path, earlier.Path)
+		if note(earlier, noticeDates, message); !noted[earlier.ID] {
+			note(later, noticeDates, message)
+		}
+	}
+	for _, pair := range losing {
+		loser, winner := c.byID[pair.Earlier], c.byID[pair.Later]
+		if c.age(winner) < c.arrival(loser) && !c.calendar.surelyBefore(loser.Path, winner.Path) {
+			note(loser, noticeLoses, fmt.Sprintf("its rows lose to different rows of %s, which is older but comes later in file order; "+
+				"if this file should win, set sequence_by or file_date, or give files a list of globs", winner.Path))
+		}
+	}
+}
+
+func hasNotice(v ledger.Version, kind string) bool {
+	return slices.ContainsFunc(v.Notices, func(n csvfile.Notice) bool { return n.Kind == kind })
+}
