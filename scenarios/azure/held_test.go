@@ -1,0 +1,79 @@
+//go:build cgo
+
+package azure_test
+
+import (
+	"fmt"
+	"log/slog"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+
+	"github.com/tidemark/tidemark/load"
+	"github.com/tidemark/tidemark/load/duckdb"
+	"github.com/tidemark/tidemark/load/dynamic"
+	"github.com/tidemark/tidemark/manifest"
+)
+
+func newLoader(t *testing.T, from load.Folder) *load.Loader {
+	m, err := manifest.Parse("tidemark.yaml", []byte("version: 1\nsources:\n  s: {files: '**/*.csv', key: [id], columns: [{name: id, type: int}]}\n"))
+	must(t, err)
+	sources, err := dynamic.Sources(m)
+	must(t, err)
+	return &load.Loader{Store: duckdb.New(filepath.Join(t.TempDir(), "a.duckdb")), From: from, Sources: sources, Logger: slog.New(slog.DiscardHandler)}
+}
+
+func TestAnUnreadableBlobIsHeldAlone(t *testing.T) {
+	for says, answer := range map[string][]policy.Policy{
+		"rehydrate it":     nil,
+		"being rehydrated": {refusing("bad.csv", http.StatusConflict, "BlobBeingRehydrated")},
+		"may read here":    {refusing("bad.csv", http.StatusForbidden, "AuthorizationPermissionMismatch")},
+		"may list here":    {refusing("prefix=sub", http.StatusForbidden, "AuthorizationPermissionMismatch")},
+		"sub/bad.csv":      {refusing("bad.csv", http.StatusNotFound, "BlobNotFound")},
+	} {
+		t.Run(says, func(t *testing.T) {
+			s := newStorage(t)
+			s.put("good.csv", "id\n1\n", nil)
+			s.put("sub/bad.csv", "id\n2\n", nil)
+			if answer == nil {
+				s.archive("sub/bad.csv")
+			}
+			loader := newLoader(t, s.open("", answer...))
+			results, err := loader.Run(t.Context(), load.Options{})
+			must(t, err)
+			if r := results[0]; r.Inserted != 1 || len(r.Held) != 1 || !strings.Contains(fmt.Sprint(r.Held), says) {
+				t.Errorf("got %+v", r)
+			}
+			verifyNames(t, loader, "sub/")
+		})
+	}
+}
+
+func verifyNames(t *testing.T, loader *load.Loader, path string) {
+	t.Helper()
+	verified, err := loader.Verify(t.Context())
+	if said := fmt.Sprintf("%+v %v", verified, err); !strings.Contains(said, path) {
+		t.Errorf("verify does not name %s: %s", path, said)
+	}
+}
+
+func TestALoadedBlobMayBeArchived(t *testing.T) {
+	s := newStorage(t)
+	s.put("old.csv", "id\n1\n", nil)
+	loader := newLoader(t, s.open(""))
+	_, err := loader.Run(t.Context(), load.Options{})
+	must(t, err)
+	s.archive("old.csv")
+	s.put("new.csv", "id\n2\n", nil)
+	results, err := loader.Run(t.Context(), load.Options{})
+	must(t, err)
+	if r := results[0]; r.Inserted != 1 || r.Deleted != 0 || len(r.Held) != 0 {
+		t.Errorf("got %+v", r)
+	}
+	verifyNames(t, loader, "old.csv")
+	loader.From = s.open("", refusing("old.csv", http.StatusNotFound, "BlobNotFound"))
+	verifyNames(t, loader, "old.csv")
+}
