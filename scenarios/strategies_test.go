@@ -73,7 +73,7 @@ func TestStrategies(t *testing.T) {
 			}
 			results, _ := f.Run(ctx, load.Options{})
 			f.expect(results[0], "inserted=1 watermark=900")
-			f.expect(f.status().Runs[0], "outcome=failed inserted=1")
+			f.expect(f.status().Runs[0], "outcome=stopped inserted=1")
 			f.run("inserted=1 rows_skipped=0").table("100,a 101,c 900,b")
 		},
 		"file times start from watermark.json, and are mirrored to it": func(f *feed) {

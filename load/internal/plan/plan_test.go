@@ -132,7 +132,7 @@ func TestFileThatLeavesKeepsItsRowsUntilWithdrawn(t *testing.T) {
 
 func TestLastSnapshotCounts(t *testing.T) {
 	w := newWorld(t, snapshots)
-	w.put("1.csv", "z=1")
+	w.put("1.csv", "a=1 z=1")
 	w.put("3.csv", "a=3 b=3")
 	w.load("a=3 b=3")
 	equal(t, len(w.history), 1)

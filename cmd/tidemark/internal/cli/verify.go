@@ -64,7 +64,10 @@ func describe(loader *load.Loader, name string) *schema.Source {
 }
 
 func (a *app) printVerification(source *schema.Source, v load.Verification) {
-	if v.Equal() {
+	if v.Equal() && len(v.Held) > 0 {
+		a.out.printf("%s: %s the files that can be applied (%s), but leaves out %s\n",
+			bold(v.Source), yellow("agrees with"), words.Plural(v.Rows, "row"), words.Plural(len(v.Held), "held file"))
+	} else if v.Equal() {
 		a.out.printf("%s: %s a full reload (%s)\n", bold(v.Source), green("equals"), words.Plural(v.Rows, "row"))
 	} else {
 		a.out.printf("%s: %s from a full reload (%s): %s missing, %s extra, %s changed\n",
@@ -85,10 +88,16 @@ func (a *app) printVerification(source *schema.Source, v load.Verification) {
 	if v.TrustedFiles > 0 {
 		a.out.printf("  took %s on trust, from %s that cannot be read again\n", words.Plural(v.TrustedRows, "row"), words.Plural(v.TrustedFiles, "file version"))
 	}
+	for _, file := range v.Unopened[:min(len(v.Unopened), maxListed)] {
+		a.out.printf("  %s is loaded and unchanged, but cannot be opened\n", file)
+	}
 	if v.Foreign > 0 {
-		a.out.printf("  left out %s that no file delivered\n", words.Plural(v.Foreign, "row"))
+		a.out.printf("  left out %s that no file of this source delivered\n", words.Plural(v.Foreign, "row"))
 	}
 	a.printHeld(v.Held)
+	if !v.Equal() {
+		a.out.printf("  load takes files that are new; tidemark repair %s undoes changes that were made to the table\n", v.Source)
+	}
 }
 
 func (a *app) printHeld(files []load.HeldFile) {
