@@ -55,7 +55,9 @@ func (s *session) planInput(mode plan.Mode, started time.Time) (in plan.Input, e
 		}
 		in.Folder = locate(s.loader.From)
 	}
-	in.Rivals, err = s.db.ReadRivals()
+	if in.DefaultSchema, err = s.db.DefaultSchema(); err == nil {
+		in.Rivals, err = s.db.ReadRivals(in.DefaultSchema)
+	}
 	return in, err
 }
 

@@ -73,6 +73,12 @@ func TestEdits(t *testing.T) {
 		"column leaves":  {edit: func(s source) { s.Columns = s.Columns[:2] }},
 		"column returns": {damage: func(in *Input) { in.Stored.Columns = in.Stored.Columns[:2] }, refill: true},
 		"new column":     {edit: func(s source) { s.Columns = append(s.Columns, schema.Column{Name: "extra"}) }, ddl: "extra"},
+		"column returns after a rebuild": {damage: func(in *Input) {
+			in.Stored.Columns = in.Stored.Columns[:2]
+			delete(in.Stored.Types, "note")
+		}, refill: true},
+		"column dropped": {damage: func(in *Input) { in.Catalog[in.Tables.Target].Columns = in.Catalog[in.Tables.Target].Columns[:2] }, refill: true, ddl: "note"},
+		"key dropped":    {damage: func(in *Input) { in.Catalog[in.Tables.Target].Columns = in.Catalog[in.Tables.Target].Columns[1:] }, refill: true, ddl: "PRIMARY KEY"},
 		"target dropped": {damage: func(in *Input) { delete(in.Catalog, in.Tables.Target) }, refill: true, ddl: "CREATE TABLE"},
 		"key":            {edit: func(s source) { s.Key = []string{"note"} }, refusal: "key has changed", rebuild: LoseVersions, ddl: "PRIMARY KEY"},
 		"sequence":       {edit: func(s source) { s.SequenceBy = []string{"price"} }, refusal: "sequence_by", rebuild: KeepVersions, ddl: "DROP TABLE"},
@@ -177,6 +183,42 @@ func TestFingerprintFollowsOnlyWhatChangesAFilesRows(t *testing.T) {
 		source := sales()
 		if c.edit(source); (SettingsOf(source).Fingerprint != fingerprint(sales())) != c.rereads {
 			t.Errorf("edit %d: want rereads to be %t", i, c.rereads)
+		}
+	}
+}
+
+func TestTableIsLeftAndNamedAgain(t *testing.T) {
+	for _, dialect := range dialects {
+		in := loaded(dialect, func(s *schema.Source) { s.Table.Name = "theirs" })
+		in.Leaving.TargetExists = true
+		away, err := Make(in)
+		if err != nil || !away.Refill || away.Settings.Owned || len(away.KeepKeys) != 1 || !strings.Contains(away.BeforeRows()[2], "SELECT DISTINCT") {
+			t.Fatalf("%s: leaving gives %+v, %v", dialect, away, err)
+		}
+		if reading := away.ForReading(); len(reading.BeforeRows()) > 0 {
+			t.Errorf("%s: verify would run %q", dialect, reading.BeforeRows())
+		}
+		keys := away.Settings.KeysTables(in.Tables)[0]
+
+		in = loaded(dialect, nil)
+		in.Stored = away.Settings
+		back, err := Make(in)
+		if err != nil || !back.Refill || !back.Settings.Owned || back.FormerKeys.Name != keys.Name || len(back.Settings.Former) > 0 {
+			t.Errorf("%s: returning gives %+v, %v", dialect, back, err)
+		}
+	}
+}
+
+func TestRenameNeverDropsTheHistoryThatItMoves(t *testing.T) {
+	for _, c := range []struct {
+		dialect schema.Target
+		name    string
+		drops   bool
+	}{{schema.DuckDB, "new", true}, {schema.DuckDB, "SALES", false}, {schema.SQLServer, "SALES", false}, {schema.Postgres, "SALES", true}} {
+		old, heir := loaded(c.dialect, nil), loaded(c.dialect, func(s *schema.Source) { s.Name = c.name })
+		script := strings.Join(Rename(old.Tables, heir.Tables, old.Catalog, false), "\n")
+		if strings.Contains(script, "DROP TABLE") != c.drops || !strings.Contains(strings.ToLower(script), "rename") {
+			t.Errorf("%+v:\n%s", c, script)
 		}
 	}
 }

@@ -14,6 +14,8 @@ import (
 type Settings struct {
 	Schema string `json:"schema,omitempty"`
 	Table  string `json:"table"`
+	// DefaultSchema is the connection's, by which other sources can tell which table is meant.
+	DefaultSchema string `json:"default_schema,omitempty"`
 	// Owned is set if Tidemark created the table, and so may alter its columns.
 	Owned bool `json:"owned,omitempty"`
 	// Former lists the tables that the source has filled and left.

@@ -32,7 +32,7 @@ func (p *planner) planTarget() error {
 	})
 	if keyIsLost {
 		// Rows that lack a part of their key cannot be matched, so they all make way.
-		p.add("delete-all", sqlgen.Args{"table": p.tables.Target})
+		p.add("empty-target", nil)
 	}
 	if p.replacesKey() {
 		p.dropKey(target, keyIsLost)

@@ -56,8 +56,11 @@ func CheckFeed(in Input) FeedCheck {
 
 // Rival is another source whose history holds rows for the same table.
 type Rival struct {
-	Name    string
-	History *sqlgen.Table
+	// Name starts with the state schema and a dot if Elsewhere is set.
+	Name string
+	// Elsewhere is set if its state is in another schema than this source's.
+	Elsewhere bool
+	History   *sqlgen.Table
 	// Hashes are those of its applied versions that have rows.
 	Hashes []string
 	// Comparable is false if its history lacks this source's key columns.
@@ -104,7 +107,9 @@ func (b *Batch) JudgeSharedKeys(r Rival, rows int64) error {
 		what = "rows under another key than the source " + r.Name + " does"
 	}
 	cure := fmt.Sprintf("if %s was renamed, set renamed_from: %[1]s; otherwise", r.Name)
-	if b.source.RenamedFrom == r.Name {
+	if r.Elsewhere {
+		cure = "if state_schema was changed, change it back; otherwise"
+	} else if b.source.RenamedFrom == r.Name {
 		cure = "since it is in use again,"
 	}
 	return refusal.Errorf("it delivers %s to the same table, %s, so each would undo the other: "+

@@ -24,8 +24,10 @@ type Input struct {
 	Listing Listing
 	// Folder stands for the landing folder's location, if that is known.
 	Folder string
-	Rivals []Rival
-	Window ledger.Window
+	// DefaultSchema is the connection's.
+	DefaultSchema string
+	Rivals        []Rival
+	Window        ledger.Window
 	// Stored is what the database has. After a lost connection, its record and
 	// findings are those of what this run has committed.
 	Stored State
@@ -63,7 +65,7 @@ type Plan struct {
 
 func newPlan(in Input) *Plan {
 	p := &Plan{Start: in.Stored, in: in, settings: in.Stored.Migration.Settings, sourceDigest: digestOf(in.Source)}
-	p.settings.Folder = in.Folder
+	p.settings.Folder, p.settings.DefaultSchema = in.Folder, in.DefaultSchema
 	if was := in.Stored.Control.Settings; !in.Mode.loads() {
 		// The next load still has to follow any edit.
 		p.settings.Fingerprint, p.settings.Files, p.settings.Folder = was.Fingerprint, was.Files, was.Folder

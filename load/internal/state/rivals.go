@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"database/sql"
 	"encoding/json"
-	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
@@ -13,77 +14,100 @@ import (
 	"github.com/tidemark/tidemark/load/internal/plan"
 )
 
-// ReadRivals returns the other sources in this state schema that hold rows for the same table.
-func (db *DB) ReadRivals() (rivals []plan.Rival, err error) {
-	others, err := db.sourcesOfTarget()
+// DefaultSchema returns the schema of the connection's unqualified names.
+func (db *DB) DefaultSchema() (string, error) {
+	var name sql.Null[string]
+	err := db.QueryRow("default-schema", nil, &name)
+	return name.V, err
+}
+
+// ReadRivals returns the other sources that hold rows for the same table, in
+// every state schema that the user may read.
+func (db *DB) ReadRivals(defaultSchema string) (rivals []plan.Rival, err error) {
+	var schemas []string
+	err = db.Query("state-schemas", nil, func(rows *sql.Rows) error {
+		schemas = append(schemas, "")
+		return rows.Scan(&schemas[len(schemas)-1])
+	})
 	if err != nil {
 		return nil, err
 	}
-	own := migrate.SettingsOf(db.Tables.Schema)
-	for _, other := range others {
-		theirs := New(db.ctx, db.Conn, other.settings.Tables(db.Tables, other.name))
-		if err := theirs.Describe(); err != nil {
-			return nil, err
-		}
-		files, err := theirs.ReadLedger()
+	for _, name := range schemas {
+		found, err := db.rivalsIn(name, defaultSchema)
 		if err != nil {
 			return nil, err
 		}
-		rival := plan.Rival{Name: other.name, History: theirs.Tables.History, Comparable: other.settings.HasKeyOf(own)}
-		for _, v := range files.InState(ledger.Applied) {
-			if v.Accepted > 0 {
-				rival.Hashes = append(rival.Hashes, v.Hash)
-			}
+		rivals = append(rivals, found...)
+	}
+	return rivals, nil
+}
+
+func (db *DB) rivalsIn(stateSchema, defaultSchema string) (rivals []plan.Rival, err error) {
+	source, ours, same := *db.Tables.Schema, db.Tables.Target.Name, db.Tables.Dialect.SameName
+	elsewhere := !same(stateSchema, cmp.Or(source.StateSchema, defaultSchema))
+	source.StateSchema = stateSchema
+	there := db.Tables.Sibling(&source)
+	stored, err := New(db.ctx, db.Conn, there).readSources()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(stored)) {
+		other := stored[name]
+		if !same(other.Table, source.Table.Name) || (!elsewhere && (name == source.Name || name == db.Tables.Name)) {
+			continue
 		}
-		if len(rival.Hashes) > 0 && theirs.Catalog.Has(rival.History) {
+		// Format 1 did not record the default schema. Within one state schema it is probably ours.
+		if !elsewhere {
+			other.DefaultSchema = cmp.Or(other.DefaultSchema, defaultSchema)
+		}
+		tables := other.Tables(there, name)
+		if theirs := tables.Target.Name; !same(theirs.Name, ours.Name) || !same(cmp.Or(theirs.Schema, other.DefaultSchema), cmp.Or(ours.Schema, defaultSchema)) {
+			continue
+		}
+		rival := plan.Rival{Name: name, Elsewhere: elsewhere, History: tables.History, Comparable: other.HasKeyOf(migrate.SettingsOf(&source))}
+		if elsewhere {
+			rival.Name = stateSchema + "." + name
+		}
+		if rival.Hashes, err = New(db.ctx, db.Conn, tables).appliedHashes(); err != nil {
+			return nil, err
+		}
+		if len(rival.Hashes) > 0 {
 			rivals = append(rivals, rival)
 		}
 	}
 	return rivals, nil
 }
 
-type storedSource struct {
-	name     string
-	settings migrate.Settings
+// readSources returns the settings of every source in the control table, by name.
+func (db *DB) readSources() (map[string]migrate.Settings, error) {
+	stored := map[string]migrate.Settings{}
+	return stored, db.Query("read-sources", nil, func(rows *sql.Rows) error {
+		var name, text string
+		var settings migrate.Settings
+		err := store.Scan(rows, &name, &text)
+		// Damaged settings stop their own source, and should stop no other.
+		if json.Unmarshal([]byte(text), &settings) == nil {
+			stored[name] = settings
+		}
+		return err
+	})
 }
 
-// sourcesOfTarget returns the other stored sources whose table is this one's.
-func (db *DB) sourcesOfTarget() (found []storedSource, err error) {
-	if !db.Catalog.Has(db.Tables.Control) {
-		return nil, nil
-	}
-	source, same := db.Tables.Schema, db.Tables.Dialect.SameName
-	var namesakes []storedSource
-	err = db.Query("read-others", nil, func(rows *sql.Rows) error {
-		var other storedSource
-		var text string
-		if err := store.Scan(rows, &other.name, &text); err != nil {
-			return err
-		}
-		if err := json.Unmarshal([]byte(text), &other.settings); err != nil {
-			return fmt.Errorf("%s: the settings of %s are damaged: %w", db.Tables.Control.Name, other.name, err)
-		}
-		if other.name != source.Name && same(other.settings.Table, source.Table.Name) {
-			namesakes = append(namesakes, other)
-		}
-		return nil
-	})
-	if err != nil || len(namesakes) == 0 {
+// appliedHashes returns the hashes of the versions that have rows in the history.
+func (db *DB) appliedHashes() (hashes []string, err error) {
+	if err := db.Describe(); err != nil || !db.Catalog.Has(db.Tables.History) {
 		return nil, err
 	}
-	var fallback sql.Null[string]
-	if err := db.QueryRow("default-schema", nil, &fallback); err != nil {
+	files, err := db.ReadLedger()
+	if err != nil {
 		return nil, err
 	}
-	ours := db.Tables.Target.Name
-	for _, other := range namesakes {
-		// Scratch tables have other names than the manifest's.
-		theirs := other.settings.Tables(db.Tables, other.name).Target.Name
-		if same(theirs.Name, ours.Name) && same(cmp.Or(theirs.Schema, fallback.V), cmp.Or(ours.Schema, fallback.V)) {
-			found = append(found, other)
+	for _, v := range files.InState(ledger.Applied) {
+		if v.Accepted > 0 {
+			hashes = append(hashes, v.Hash)
 		}
 	}
-	return found, nil
+	return hashes, nil
 }
 
 // TargetEmptied reports whether the target has none of the rows that the

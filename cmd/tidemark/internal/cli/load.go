@@ -33,7 +33,7 @@ func (a *app) loadCommand() *cobra.Command {
 		Short: "Load the new and changed files",
 		Long: `Load the new and changed files of the named sources, or of all.
 
-A file is applied whole or held whole. A held file changes nothing, is tried
+A file is applied whole or held whole. A held file changes nothing, is judged
 again by every run, and makes each exit 3 until it is fixed or gone.`,
 		Example: `  tidemark load --from landing
   tidemark load --from landing --db postgres://etl@db/sales --json transactions
