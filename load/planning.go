@@ -92,18 +92,18 @@ func (s *session) checkOwner(in plan.Input) error {
 }
 
 // planMigration says what the tables need. Loaded says whether the ledger has an applied file.
-func (s *session) planMigration(loaded, fullReload bool) (migrate.Plan, error) {
+func (s *session) planMigration(run plan.Input, loaded bool) (migrate.Plan, error) {
 	in, err := s.db.MigrationInput(s.control.Settings, loaded)
 	if err != nil {
 		return migrate.Plan{}, err
 	}
-	in.FullReload = fullReload
+	in.FullReload, in.SharedTarget = run.Mode.Kind == plan.FullReload, len(run.Rivals) > 0
 	return migrate.Make(in)
 }
 
 // planRunMigration also makes sure that the target still has its rows.
 func (s *session) planRunMigration(in plan.Input, loaded bool) (migrate.Plan, error) {
-	migration, err := s.planMigration(loaded, in.Mode.Kind == plan.FullReload)
+	migration, err := s.planMigration(in, loaded)
 	if err != nil || !loaded || !migration.MayBeEmptied() {
 		return migration, err
 	}

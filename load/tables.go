@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tidemark/tidemark/internal/sqlgen"
+	"github.com/tidemark/tidemark/load/internal/plan"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -28,7 +29,7 @@ func (l *Loader) PendingDDL(ctx context.Context) (string, error) {
 		if err != nil {
 			return err
 		}
-		m, err := s.planMigration(files.Loaded(), false)
+		m, err := s.planMigration(plan.Input{}, files.Loaded())
 		if err != nil {
 			return err
 		}

@@ -105,7 +105,7 @@ func (s *session) planVerification() (_ *plan.Plan, rivals []plan.Rival, err err
 	if err := s.checkOwner(in); err != nil {
 		return nil, nil, err
 	}
-	migration, err := s.planMigration(in.Stored.Ledger.Loaded(), false)
+	migration, err := s.planMigration(in, in.Stored.Ledger.Loaded())
 	if err != nil {
 		return nil, nil, err
 	}

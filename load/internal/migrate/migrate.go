@@ -33,6 +33,8 @@ type Input struct {
 	Upgrade []string
 	// FullReload allows the edits that need every file to be read again.
 	FullReload bool
+	// SharedTarget is set if another source has rows in the target.
+	SharedTarget bool
 }
 
 // Rebuild says whether the history table is made anew. A new one starts with

@@ -30,12 +30,14 @@ func (p *planner) planTarget() error {
 		_, found := target.Column(name)
 		return !found
 	})
-	if keyIsLost {
-		// Rows that lack a part of their key cannot be matched, so they all make way.
+	// Rows that lack a part of their key cannot be matched, so they all make way. So they
+	// do for a new key, which the extra rows that a full reload removes might not fit.
+	emptied := keyIsLost || (p.replacesKey() && p.in.FullReload && !p.in.SharedTarget)
+	if emptied {
 		p.add("empty-target", nil)
 	}
 	if p.replacesKey() {
-		p.dropKey(target, keyIsLost)
+		p.dropKey(target, emptied)
 		formerKey = p.was.Key
 	}
 	var problems []string

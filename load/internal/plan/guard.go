@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/tidemark/tidemark/load/internal/ledger"
 	"github.com/tidemark/tidemark/load/internal/migrate"
@@ -43,12 +42,11 @@ func (b *Batch) Predecessors(next ledger.Version) (files []ledger.File) {
 		b.mode.ForgetMissing || !b.mode.loads() || b.Sample.Len() > 0 {
 		return nil
 	}
-	earlier := slices.DeleteFunc(slices.Concat(b.group.Deliveries, b.group.Backlog), func(d Delivery) bool {
-		return d.Hold != nil || isFolder(d.File.Path) || schema.ComparePaths(d.File.Path, next.Path) >= 0
-	})
-	b.plan.sort(earlier)
-	for _, d := range earlier {
-		files = append(files, d.File)
+	// The whole run's files count, so that the verdict does not depend on how they are grouped.
+	for _, d := range b.plan.Deliveries {
+		if !isFolder(d.File.Path) && schema.ComparePaths(d.File.Path, next.Path) < 0 {
+			files = append(files, d.File)
+		}
 	}
 	return files
 }
