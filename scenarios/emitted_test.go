@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidemark/tidemark/generated"
 	"github.com/tidemark/tidemark/generated/transactions"
+	"github.com/tidemark/tidemark/internal/modeltest"
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
 	"github.com/tidemark/tidemark/internal/tsqlcheck"
@@ -145,9 +146,11 @@ func TestTranslatedTSQLMergeFollowsTheModel(t *testing.T) {
 	db := newDatabase(t, schema.Postgres)
 	db.exec("CREATE FUNCTION is_bit(boolean, integer) RETURNS boolean RETURN $1::integer = $2",
 		"CREATE OPERATOR = (FUNCTION = is_bit, LEFTARG = boolean, RIGHTARG = integer)")
-	_, sources := parseManifest(t, oneSource(sequenced))
+	_, sources := parseManifest(t, modeltest.Initial.YAML())
 	_, merge, _ := strings.Cut(sqlgen.Merge(schema.SQLServer, sources[0].Schema), "\nMERGE")
 	merge, _, _ = strings.Cut(merge, "OUTPUT $action")
 	translated := tsqlcheck.ToPostgres(t, "MERGE"+merge)
-	followModel(newFeed(t, mergingBy{db, func(*sqlgen.Source) []string { return []string{translated} }}, idV), 0, 40, false)
+	system := newModelled(t, db).reset()
+	system.Store = mergingBy{db, func(*sqlgen.Source) []string { return []string{translated} }}
+	system.must(modeltest.Play(system, withoutEdits(modeltest.Generate(0, 150)), modeltest.Tally{}))
 }

@@ -1,124 +1,174 @@
 package scenarios
 
 import (
-	"cmp"
+	"context"
+	"database/sql"
+	"errors"
 	"fmt"
-	"maps"
-	"math/rand/v2"
+	"log/slog"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tidemark/tidemark/internal/kit/chaos"
+	"github.com/tidemark/tidemark/internal/modeltest"
+	"github.com/tidemark/tidemark/internal/store"
 	"github.com/tidemark/tidemark/load"
+	"github.com/tidemark/tidemark/schema"
 )
 
-// model is the law, written as plainly as possible.
-type model struct {
-	appends, snapshot bool
-	// folder holds the files on disk, and applied the versions that count, by file number.
-	folder  map[int][]event
-	applied map[int][][]event
-}
-
-type event struct {
-	id, n int
-	v, op string
-}
-
-func (e event) String() string { return fmt.Sprintf("%d,%s,%d,%s", e.id, e.v, e.n, e.op) }
-
-func (m *model) run() {
-	for file, rows := range m.folder {
-		versions := m.applied[file]
-		if len(versions) > 0 && slices.Equal(versions[len(versions)-1], rows) {
-			continue
-		}
-		if !m.appends {
-			versions = nil
-		}
-		m.applied[file] = append(versions, rows)
-	}
-}
-
-func (m *model) table() map[int]event {
-	files := slices.Sorted(maps.Keys(m.applied))
-	if m.snapshot {
-		files = files[max(len(files)-1, 0):]
-	}
-	winners := map[int]event{}
-	for _, file := range files {
-		for _, row := range slices.Concat(m.applied[file]...) {
-			if best, seen := winners[row.id]; !seen || row.n >= best.n {
-				winners[row.id] = row
-			}
-		}
-	}
-	maps.DeleteFunc(winners, func(_ int, row event) bool { return row.op == "D" })
-	return winners
-}
-
-func spell(rows []event) string {
-	lines := make([]string, len(rows))
-	for i, row := range rows {
-		lines[i] = row.String()
-	}
-	return strings.Join(lines, " ")
-}
-
-func changes(before, after map[int]event) string {
-	var inserted, updated int
-	for id, row := range after {
-		if was, had := before[id]; !had {
-			inserted++
-		} else if was != row {
-			updated++
-		}
-	}
-	return fmt.Sprintf("inserted=%d updated=%d deleted=%d", inserted, updated, len(before)+inserted-len(after))
-}
-
-// followModel makes random deliveries, rewrites, archivings and withdrawals, in random groups.
-func followModel(f *feed, seed uint64, steps int, counts bool) {
-	random := rand.New(rand.NewPCG(seed, 0))
-	m := &model{appends: seed%3 == 1, snapshot: seed%3 == 2, folder: map[int][]event{}, applied: map[int][][]event{}}
-	f.edit(sequenced + [...]string{", rewrites: replace", ", rewrites: append", ", rewrites: replace, snapshot: true"}[seed%3])
-	name := func(file int) string { return fmt.Sprintf("d%d.csv", file) }
-
-	for range steps {
-		for range 1 + random.IntN(3) {
-			rows := make([]event, random.IntN(7))
-			for i := range rows {
-				rows[i] = event{random.IntN(9), random.IntN(3), string(rune('a' + random.IntN(3))), "UUUD"[random.IntN(4):][:1]}
-			}
-			file := 5 + random.IntN(8)
-			m.folder[file] = rows
-			f.put(name(file), "id,v,n,op "+spell(rows))
-		}
-		before := m.table()
-		m.run()
-		want := ""
-		if f.CommitBytes = int64(random.IntN(3) * 30); f.CommitBytes == 0 && counts {
-			want = changes(before, m.table())
-		}
-		f.run(want)
-
-		if file := 5 + random.IntN(8); m.folder[file] != nil && !m.snapshot && random.IntN(2) == 0 {
-			delete(m.folder, file)
-			if f.remove(name(file)); random.IntN(2) == 0 {
-				delete(m.applied, file)
-				_, err := f.Withdraw(f.t.Context(), "s", name(file), load.Options{})
-				f.must(err)
-			}
-		}
-		f.table(spell(slices.SortedFunc(maps.Values(m.table()), func(a, b event) int { return cmp.Compare(a.id, b.id) })))
-	}
-	f.idle().verified()
-}
-
-func TestRandomDeliveriesFollowTheModel(t *testing.T) {
+func TestDatabasesFollowTheModel(t *testing.T) {
 	eachDatabase(t, func(t *testing.T, db *database) {
-		for seed := range uint64(6) {
-			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { followModel(newFeed(t, db, idV).inScratch(), seed, 12, true) })
+		system := newModelled(t, db)
+		newSystem := func() modeltest.System { return system.reset() }
+		modeltest.Replay(t, newSystem)
+		steps := 300
+		if db.dialect == schema.DuckDB {
+			steps = 100 // Each of its statements takes several times as long.
 		}
+		modeltest.Check(t, steps, newSystem)
 	})
+}
+
+// modelled is the loader on a real database, as a [modeltest.System].
+type modelled struct {
+	*feed
+	db *database
+	// conn serves to look at tables, since connecting takes longer than that does.
+	conn store.Conn
+}
+
+func newModelled(t *testing.T, db *database) modelled {
+	m := modelled{feed: newFeed(t, db, ""), db: db}
+	m.Logger = slog.New(slog.DiscardHandler)
+	if db.dialect != schema.DuckDB { // There an open connection would keep the loader out.
+		m.conn = db.connect()
+		t.Cleanup(func() { m.conn.Close() })
+	}
+	return m
+}
+
+// reset clears away whatever an earlier sequence left.
+func (m modelled) reset() modelled {
+	m.must(os.RemoveAll(m.landing))
+	m.must(os.Mkdir(m.landing, 0o777))
+	var statements []string
+	for table := range strings.FieldsSeq(m.db.tables("tidemark%") + " " + m.db.tables("model%")) {
+		statements = append(statements, "DROP TABLE "+table)
+	}
+	m.db.exec(append(statements, fmt.Sprintf("CREATE TABLE %s (id bigint PRIMARY KEY, part bigint, v %s CHECK (v <> '%s'))",
+		modeltest.CheckedTable, m.db.pick("text", "text", "nvarchar(max)"), modeltest.BadValue))...)
+	return m
+}
+
+func (m modelled) Put(name, content string) { m.write(name, content) }
+func (m modelled) Remove(name string)       { m.remove(name) }
+
+func (m modelled) Damage(table string, d modeltest.Damage) {
+	m.db.exec(strings.NewReplacer("$table", table, "$of", d.Of).Replace(map[string]string{
+		"truncate":    "TRUNCATE TABLE $table",
+		"drop-table":  "DROP TABLE $table",
+		"drop-column": "ALTER TABLE $table DROP COLUMN $of",
+		"edit":        "UPDATE $table SET v = 'z' WHERE id = '$of'",
+		"delete":      "DELETE FROM $table WHERE id = '$of'",
+		"insert":      "INSERT INTO $table (id, part) VALUES ('" + modeltest.StrangerID + "', 1)",
+	}[d.Kind]))
+}
+
+// Table reads with SQL of its own, since an export would follow the manifest.
+func (m modelled) Table(name string) (table modeltest.Table) {
+	conn := m.conn
+	if conn == nil {
+		conn = m.db.connect()
+		defer conn.Close()
+	}
+	var columns, casts []string
+	types := map[string]string{}
+	m.must(conn.Query(m.t.Context(), func(rows *sql.Rows) error {
+		var column, sqlType string
+		err := rows.Scan(&column, &sqlType)
+		if types[column] = "string"; strings.EqualFold(sqlType, "bigint") {
+			types[column] = "int"
+		}
+		columns, casts = append(columns, column), append(casts, "coalesce(CAST("+column+" AS varchar(20)), '')")
+		return err
+	}, "SELECT column_name, data_type FROM information_schema.columns WHERE table_name = '"+name+"'"))
+	if len(columns) == 0 {
+		return table
+	}
+	table.Types = types
+	m.must(conn.Query(m.t.Context(), func(rows *sql.Rows) error {
+		var text string
+		err := rows.Scan(&text)
+		row := modeltest.Row{}
+		for i, value := range strings.Split(text, ",") {
+			row[columns[i]] = value
+		}
+		table.Rows = append(table.Rows, row)
+		return err
+	}, "SELECT concat_ws(',', "+strings.Join(casts, ", ")+") FROM "+name))
+	return table
+}
+
+func (m modelled) Run(manifest modeltest.Manifest, c modeltest.Command) modeltest.Outcome {
+	loader, killer := *m.Loader, &chaos.Store{Database: m.Store, FailAt: c.KillAt}
+	_, loader.Sources = parseManifest(m.t, manifest.YAML())
+	if c.KillAt > 0 {
+		loader.Store = killer
+	}
+	if c.SmallGroups {
+		loader.CommitBytes = 1
+	}
+	out := command(m.t.Context(), &loader, manifest.Name, c)
+	_, refused := errors.AsType[*load.RefusedError](out.Err)
+	switch {
+	case killer.Failed():
+		out.End = modeltest.Killed
+	case out.Err == nil:
+		out.End = modeltest.Done
+	case refused:
+		out.End = modeltest.Refused
+	case store.Is(out.Err, store.Violation):
+		out.End = modeltest.Violated
+	default:
+		out.End = modeltest.Failed
+	}
+	// The scripted MERGE counts nothing.
+	if _, scripted := m.Store.(mergingBy); scripted && c.Verb != "verify" {
+		out.Changes = nil
+	}
+	return out
+}
+
+func command(ctx context.Context, loader *load.Loader, source string, c modeltest.Command) modeltest.Outcome {
+	options := load.Options{DryRun: c.DryRun, FullReload: c.Verb == "reload", ForgetMissing: c.ForgetMissing, SameSource: c.SameSource}
+	var r load.Result
+	var err error
+	switch c.Verb {
+	case "withdraw":
+		r, err = loader.Withdraw(ctx, source, c.File, options)
+	case "repair":
+		r, err = loader.Repair(ctx, source, options)
+	case "verify":
+		var all []load.Verification
+		if all, err = loader.Verify(ctx); err == nil {
+			r.Held, r.Inserted, r.Updated, r.Deleted = all[0].Held, all[0].Missing, all[0].Changed, all[0].Extra
+		}
+	default:
+		var all []load.Result
+		if all, err = loader.Run(ctx, options); err == nil {
+			r = all[0]
+		}
+	}
+	out := modeltest.Outcome{Err: err, RowsMerged: r.RowsMerged, Changes: &modeltest.Changes{Inserted: r.Inserted, Updated: r.Updated, Deleted: r.Deleted}}
+	for _, held := range r.Held {
+		out.Held = append(out.Held, held.File)
+	}
+	return out
+}
+
+// withoutEdits keeps a sequence to the initial manifest.
+func withoutEdits(ops modeltest.Sequence) modeltest.Sequence {
+	return slices.DeleteFunc(ops, func(op modeltest.Op) bool { return op[0] == "set" || op[0] == "rename" })
 }

@@ -1,0 +1,238 @@
+package modeltest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Op is one operation, as the words of its line:
+//
+//	put FILE ROW…         writes a file; a row is id,part,v,n,op,w, and an open quote spoils the file
+//	archive FILE          takes it out of the folder
+//	move FILE NAME        renames it
+//	set SETTING VALUE     edits the manifest; "-" unsets, and id, n and w are the types of columns
+//	rename NAME           renames the source, with renamed_from
+//	damage KIND OF        see [Damage]
+//	load, reload, repair, verify, withdraw FILE
+//
+// A command may be followed by dry, forget, same-source, small and kill=N; see [Command].
+type Op []string
+
+// fixedWords is how many words each kind of operation has at least.
+var fixedWords = map[string]int{
+	"put": 2, "archive": 2, "move": 3, "set": 3, "rename": 2, "damage": 3,
+	"load": 1, "reload": 1, "repair": 1, "verify": 1, "withdraw": 2,
+}
+
+// Sequence is a list of operations. It prints as the text that [Parse] reads.
+type Sequence []Op
+
+func (s Sequence) String() string {
+	var text strings.Builder
+	for _, op := range s {
+		text.WriteString(strings.Join(op, " ") + "\n")
+	}
+	return text.String()
+}
+
+// Parse reads one operation from each line that is not empty.
+func Parse(text string) (Sequence, error) {
+	var s Sequence
+	for line := range strings.Lines(text) {
+		op := strings.Fields(line)
+		if len(op) == 0 {
+			continue
+		}
+		if least, known := fixedWords[op[0]]; !known || len(op) < least {
+			return nil, fmt.Errorf("%q is no operation", strings.TrimSpace(line))
+		}
+		s = append(s, op)
+	}
+	return s, nil
+}
+
+func (op Op) command() Command {
+	c := Command{
+		Verb: op[0], DryRun: slices.Contains(op, "dry"), ForgetMissing: slices.Contains(op, "forget"),
+		SameSource: slices.Contains(op, "same-source"), SmallGroups: slices.Contains(op, "small"),
+	}
+	if c.Verb == "withdraw" {
+		c.File = op[1]
+	}
+	for _, word := range op {
+		if number, found := strings.CutPrefix(word, "kill="); found {
+			c.KillAt, _ = strconv.Atoi(number)
+		}
+	}
+	return c
+}
+
+// fileOrder lists every file's name, in the order that the contract gives them.
+var fileOrder = []string{"d1.csv", "d2.csv", "d9.csv", "d10.csv", "e1.csv"}
+
+// edits lists each setting's values, the initial one first. A run is refused after a hard edit, unless it reloads.
+var edits = []struct {
+	setting, values string
+	hard            bool
+}{
+	{"w", "int - -", false},
+	{"w", "int string", true},
+	{"id", "int int string", true},
+	{"n", "int string", true},
+	{"key", "id id id,part", true},
+	{"sequence_by", "n -", true},
+	{"delete_when", "D -", true},
+	{"snapshot", "- true", true},
+	{"rewrites", "- replace append", true},
+	{"duplicate_keys", "- last hold", false},
+	{"files", "*.csv d*.csv e*.csv *.csv", false},
+	{"table", "model_a model_b", false},
+	{"table", "model_a model_b " + CheckedTable, false},
+}
+
+type generator struct {
+	*rand.Rand
+	ops Sequence
+	// rows holds what each name was last given, so that a rewrite can resemble it.
+	rows map[string][]string
+	last []string
+	// favourites are the edits that this sequence makes most, so that it often comes back to a value.
+	favourites []int
+}
+
+// Generate returns a seed's sequence.
+func Generate(seed uint64, steps int) Sequence {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), rows: map[string][]string{}}
+	g.favourites = g.Perm(len(edits))[:1+g.IntN(3)]
+	for _, start := range []string{"snapshot true", "table " + CheckedTable, "w -"} {
+		if g.oneIn(3) {
+			g.add("set " + start)
+		}
+	}
+	for range g.IntN(3) {
+		g.edit()
+	}
+	for len(g.ops) < steps {
+		g.step()
+	}
+	return g.ops[:steps]
+}
+
+func (g *generator) add(words ...string) {
+	g.ops = append(g.ops, strings.Fields(strings.Join(words, " ")))
+}
+func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
+func (g *generator) file() string     { return fileOrder[g.IntN(len(fileOrder))] }
+
+// delivered prefers a name that has been used.
+func (g *generator) delivered() string {
+	name := g.file()
+	for tries := 0; g.rows[name] == nil && tries < 4; tries++ {
+		name = g.file()
+	}
+	return name
+}
+
+func (g *generator) pick(words string) string {
+	all := strings.Fields(words)
+	return all[g.IntN(len(all))]
+}
+
+func (g *generator) sometimes(n int, word string) string {
+	if g.oneIn(n) {
+		return word
+	}
+	return ""
+}
+
+func (g *generator) step() {
+	switch n := g.IntN(100); {
+	case n < 28:
+		g.put()
+	case n < 31:
+		g.add("archive", g.delivered())
+	case n < 33:
+		g.add("move", g.delivered(), g.file())
+	case n < 39:
+		file := g.delivered()
+		if !g.oneIn(5) {
+			g.add("archive", file)
+		}
+		g.run("withdraw", file, g.sometimes(3, "forget"))
+	case n < 52:
+		if hard := g.edit(); !hard && g.oneIn(2) {
+			g.run("load")
+		} else if hard && !g.oneIn(6) {
+			if g.oneIn(3) {
+				g.run("load")
+			}
+			if g.run("reload"); !g.oneIn(4) {
+				g.run("reload forget")
+			}
+		}
+	case n < 54:
+		g.add("rename", g.pick("s t u"))
+	case n < 60:
+		id := g.pick("1 2 3 4")
+		g.add("damage", []string{"truncate -", "drop-table -", "drop-column w", "drop-column op", "edit " + id, "delete " + id, "insert -"}[g.IntN(7)])
+	case n < 63:
+		g.run("repair")
+	case n < 67:
+		g.run("reload", g.sometimes(2, "forget"), g.sometimes(8, "same-source"))
+	case n < 74:
+		g.add("verify")
+	default:
+		g.run("load", g.sometimes(3, "small"), g.sometimes(8, "same-source"))
+	}
+}
+
+func (g *generator) run(words ...string) {
+	g.add(append(words, g.sometimes(10, "dry"), g.sometimes(6, fmt.Sprint("kill=", 1+g.IntN(70))))...)
+}
+
+func (g *generator) edit() (hard bool) {
+	e := edits[g.favourites[g.IntN(len(g.favourites))]]
+	if g.oneIn(4) {
+		e = edits[g.IntN(len(edits))]
+	}
+	g.add("set", e.setting, g.pick(e.values))
+	return e.hard
+}
+
+// put delivers new rows, or a variation of the file's own or of the last delivery.
+func (g *generator) put() {
+	name := g.file()
+	rows := slices.Clone([][]string{nil, g.rows[name], g.last}[g.IntN(3)])
+	if len(rows) == 0 {
+		for range g.IntN(6) {
+			rows = append(rows, g.row())
+		}
+	}
+	for range g.IntN(3) {
+		if len(rows) > 0 && g.oneIn(2) {
+			i := g.IntN(len(rows))
+			rows = slices.Delete(rows, i, i+1)
+		} else {
+			rows = append(rows, g.row())
+		}
+	}
+	g.rows[name], g.last = rows, rows
+	g.add("put", name, strings.Join(rows, " "), g.sometimes(12, `"`))
+}
+
+// row draws from few values, so that keys and sequences often meet. As text, 10 sorts before 9.
+func (g *generator) row() string {
+	v, op, w := g.pick("a b c"), "U", g.pick("1 2 3")
+	switch g.IntN(20) {
+	case 0:
+		v = BadValue
+	case 1:
+		w = "x"
+	case 2, 3, 4:
+		op = "D"
+	}
+	return strings.Join([]string{g.pick("1 2 3 4 5"), g.pick("1 1 2"), v, g.pick("8 9 10"), op, w}, ",")
+}

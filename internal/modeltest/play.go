@@ -1,0 +1,153 @@
+package modeltest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Tally counts what the sequences came to, such as "load refused" or "held".
+type Tally map[string]int
+
+// player takes a system and the model through a sequence.
+type player struct {
+	system   System
+	manifest Manifest
+	folder   map[string]file
+	// states holds each one that the database may be in. After a kill there can be several.
+	states []state
+	// renaming is set until a run is known to have handed the state over.
+	renaming bool
+	tally    Tally
+}
+
+// Play returns an error at the first operation after which a new system departs from the model.
+func Play(system System, ops Sequence, tally Tally) error {
+	p := &player{system: system, manifest: Initial, folder: map[string]file{}, states: []state{newState()}, tally: tally}
+	for i, op := range ops {
+		if err := p.step(op, i+1); err != nil {
+			return fmt.Errorf("step %d (%s): %w", i+1, strings.Join(op, " "), err)
+		}
+	}
+	return nil
+}
+
+func (p *player) step(op Op, number int) error {
+	switch f, exists := p.folder[op[len(op)-1]]; op[0] {
+	case "put":
+		p.put(op[1], file{strings.Join(op[2:], " "), number})
+	case "archive":
+		if exists {
+			p.remove(op[1])
+		}
+	case "move":
+		if f, exists = p.folder[op[1]]; exists {
+			p.remove(op[1])
+			p.put(op[2], file{f.content, number})
+		}
+	case "set":
+		p.manifest.set(op[1], op[2])
+	case "rename":
+		if m := &p.manifest; !p.renaming && m.Name != op[1] {
+			m.Name, m.RenamedFrom, p.renaming = op[1], m.Name, true
+		}
+	case "damage":
+		p.damage(Damage{op[1], op[2]})
+	default:
+		return p.run(op.command())
+	}
+	return nil
+}
+
+func (p *player) put(name string, f file) {
+	p.folder[name] = f
+	p.system.Put(name, strings.Join(strings.Fields(Header+" "+f.content), "\n")+"\n")
+}
+
+func (p *player) remove(name string) {
+	delete(p.folder, name)
+	p.system.Remove(name)
+}
+
+func (p *player) damage(d Damage) {
+	name := p.manifest.Table
+	table := p.system.Table(name)
+	if table.Types == nil || (d.Kind == "drop-table" && name == CheckedTable) ||
+		(d.Kind == "drop-column" && table.Types[d.Of] == "") || (d.Kind == "insert" && hasStranger(table)) {
+		return
+	}
+	p.tally["damage "+d.Kind]++
+	p.system.Damage(name, d)
+	for i, s := range p.states {
+		// Any other table is filled again when the source comes to it.
+		if s.stored.Table != name {
+			continue
+		}
+		s = s.clone()
+		for _, r := range table.Rows {
+			if d.Kind == "truncate" || r["id"] == d.Of {
+				s.damaged[r["id"]] = true
+			}
+		}
+		p.states[i] = s
+	}
+}
+
+func (p *player) run(c Command) error {
+	m := p.manifest
+	seen := observation{before: p.system.Table(m.Table)}
+	seen.Outcome = p.system.Run(m, c)
+	seen.after = p.system.Table(m.Table)
+	p.tally[c.Verb+" "+string(seen.End)]++
+	p.tally["held"] += len(seen.Held)
+	p.renaming = p.renaming && (seen.End != Done || c.DryRun || c.Verb == "verify")
+
+	listed := maps.Clone(p.folder)
+	maps.DeleteFunc(listed, func(name string, _ file) bool { return !m.matches(name) })
+	var next []state
+	var objections []string
+	for _, s := range p.states {
+		states, more := follow(s, m, c, listed, seen)
+		next, objections = append(next, states...), append(objections, more...)
+	}
+	if len(next) == 0 {
+		slices.Sort(objections)
+		return fmt.Errorf("the end is %q (error: %v), but: %s", seen.End, seen.Err, strings.Join(slices.Compact(objections), "; or: "))
+	}
+	if p.states = next; len(next) > 1 {
+		known := map[string]bool{}
+		p.states = slices.DeleteFunc(next, func(s state) bool {
+			text := fmt.Sprint(s)
+			repeated := known[text]
+			known[text] = true
+			return repeated
+		})
+	}
+	return nil
+}
+
+// Shrink drops operations, rows and options from a failing sequence for as long as it still fails.
+func Shrink(ops Sequence, fails func(Sequence) bool) Sequence {
+	try := func(shorter Sequence) {
+		if fails(shorter) {
+			ops = shorter
+		}
+	}
+	for size := 0; size != len(ops.String()); {
+		size = len(ops.String())
+		for _, count := range []int{16, 4, 1} {
+			for end := len(ops); end >= count; end = min(end-count, len(ops)) {
+				try(slices.Delete(slices.Clone(ops), end-count, end))
+			}
+		}
+		for i := range ops {
+			for word := len(ops[i]) - 1; word >= fixedWords[ops[i][0]]; word-- {
+				shorter := slices.Clone(ops)
+				shorter[i] = slices.Delete(slices.Clone(ops[i]), word, word+1)
+				try(shorter)
+			}
+		}
+	}
+	return ops
+}

@@ -1,0 +1,174 @@
+// Package modeltest tests a loader against a model of its contract. It makes
+// random sequences of operations, plays them on a [System] and on the model,
+// and shrinks any sequence on which the two disagree. It imports nothing of the
+// loader, so that it can disagree with it.
+package modeltest
+
+import (
+	"fmt"
+	"strings"
+)
+
+// System is a landing folder, a database and a loader. It starts with no file,
+// and with no table but [CheckedTable].
+type System interface {
+	Put(name, content string)
+	Remove(name string)
+	// Damage changes a table that exists.
+	Damage(table string, damage Damage)
+	Run(Manifest, Command) Outcome
+	// Table returns the zero value if there is no such table.
+	Table(name string) Table
+}
+
+const (
+	// CheckedTable is one that a user made: (id bigint PRIMARY KEY, part bigint,
+	// v text CHECK (v <> 'bad')). Tidemark creates the others.
+	CheckedTable = "model_checked"
+	// BadValue is the one that its constraint forbids.
+	BadValue = "bad"
+	// StrangerID is the id of a row that no file delivers.
+	StrangerID = "99"
+	// Header is the first line of every file.
+	Header = "id,part,v,n,op,w"
+)
+
+// Row holds values by column. NULL is the empty string.
+type Row map[string]string
+
+// Table is a target as the database has it.
+type Table struct {
+	// Types has "int" or "string" for each column.
+	Types map[string]string
+	Rows  []Row
+}
+
+// Damage is what somebody does to a table.
+type Damage struct {
+	// Kind is truncate, drop-table, drop-column, edit (v becomes "z"), delete, or
+	// insert (a row with [StrangerID], and 1 as its part).
+	Kind string
+	// Of is the column to drop, or the id of the rows to edit or delete.
+	Of string
+}
+
+// Command is one call of the loader.
+type Command struct {
+	// Verb is load, reload, withdraw, repair or verify.
+	Verb string
+	// File is the one to withdraw.
+	File                              string
+	DryRun, ForgetMissing, SameSource bool
+	// SmallGroups commits each file by itself.
+	SmallGroups bool
+	// KillAt, unless 0, picks the point at which the run dies. A short run may end before it.
+	KillAt int
+}
+
+func (c Command) loads() bool { return c.Verb == "load" || c.Verb == "reload" }
+
+// End is how a command ended.
+type End string
+
+// The ends.
+const (
+	Done    End = "done"
+	Refused End = "refused"
+	// Violated is a failure because the database would not take the rows.
+	Violated End = "violated"
+	Killed   End = "killed"
+	// Failed is any other error. The model never expects it.
+	Failed End = "failed"
+)
+
+// Outcome is what a command reported.
+type Outcome struct {
+	End End
+	Err error
+	// Held lists the held files in file order.
+	Held       []string
+	RowsMerged int64
+	// Changes are the rows that a run changed, or that verify says a reload would.
+	// A system that cannot count them leaves it nil.
+	Changes *Changes
+}
+
+// Changes counts the keys in which two tables differ.
+type Changes struct{ Inserted, Updated, Deleted int64 }
+
+// Manifest holds the settings that a sequence can edit, as YAML spells them. An empty one is unset.
+type Manifest struct {
+	Name, RenamedFrom, Files, Table string
+	Key, SequenceBy, DeleteWhen     string
+	Snapshot, Rewrites, Duplicates  string
+	// The types of three columns. With none, w is not in the manifest.
+	ID, N, W string
+}
+
+// Initial is the manifest that every sequence starts with.
+var Initial = Manifest{Name: "s", Files: "*.csv", Table: "model_a", Key: "id", SequenceBy: "n", DeleteWhen: "D", ID: "int", N: "int", W: "int"}
+
+// YAML returns the manifest's text.
+func (m Manifest) YAML() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "version: 1\nsources:\n  %s:\n", m.Name)
+	for _, s := range [][2]string{
+		{"renamed_from: %s", m.RenamedFrom}, {"files: '%s'", m.Files}, {"table: %s", m.Table}, {"key: [%s]", m.Key},
+		{"sequence_by: [%s]", m.SequenceBy}, {"delete_when: {column: op, values: [%s]}", m.DeleteWhen},
+		{"snapshot: %s", m.Snapshot}, {"rewrites: %s", m.Rewrites}, {"duplicate_keys: %s", m.Duplicates},
+	} {
+		if s[1] != "" {
+			fmt.Fprintf(&text, "    "+s[0]+"\n", s[1])
+		}
+	}
+	text.WriteString("    columns:\n")
+	for _, name := range m.columns() {
+		fmt.Fprintf(&text, "      - {name: %s, type: %s}\n", name, m.typeOf(name))
+	}
+	return text.String()
+}
+
+var allColumns = strings.Split(Header, ",")
+
+func (m Manifest) columns() []string {
+	if m.W == "" {
+		return allColumns[:len(allColumns)-1]
+	}
+	return allColumns
+}
+
+func (m Manifest) typeOf(column string) string {
+	switch column {
+	case "id":
+		return m.ID
+	case "part":
+		return "int"
+	case "n":
+		return m.N
+	case "w":
+		return m.W
+	}
+	return "string"
+}
+
+func (m Manifest) snapshots() bool { return m.Snapshot != "" }
+func (m Manifest) appends() bool   { return m.Rewrites == "append" }
+func (m Manifest) guarded() bool   { return m.Rewrites == "" }
+
+// set edits a setting. Since a snapshot cannot append, each of those two unsets the other.
+func (m *Manifest) set(name, value string) {
+	if value == "-" {
+		value = ""
+	}
+	*map[string]*string{
+		"files": &m.Files, "table": &m.Table, "key": &m.Key, "sequence_by": &m.SequenceBy, "delete_when": &m.DeleteWhen,
+		"snapshot": &m.Snapshot, "rewrites": &m.Rewrites, "duplicate_keys": &m.Duplicates, "id": &m.ID, "n": &m.N, "w": &m.W,
+	}[name] = value
+	if m.snapshots() && m.appends() {
+		if name == "snapshot" {
+			m.Rewrites = ""
+		} else {
+			m.Snapshot = ""
+		}
+	}
+}
