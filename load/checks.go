@@ -29,7 +29,11 @@ func (st *stager) judge(next ledger.Version) (*ledger.Hold, error) {
 		}
 	}
 	if old := st.batch.Baseline(next); old.Exists() {
-		keys, err := st.compareKeys(db.Tables.History, old, next, false)
+		from := db.Tables.History
+		if st.batch.Staged(old) {
+			from = st.into
+		}
+		keys, err := st.compareKeys(from, old, next, false)
 		return st.batch.Guard(keys), err
 	}
 	return st.judgeFirstSnapshot(next)
@@ -52,8 +56,8 @@ func (st *stager) judgeFirstSnapshot(next ledger.Version) (*ledger.Hold, error) 
 		if err == nil {
 			err = scratch.discard(r.Version)
 		}
-		if err != nil || readErr == nil {
-			return plan.GuardFirst(file.Path, keys), err
+		if err != nil || keys.Old > 0 {
+			return st.batch.GuardFirst(next.Path, file.Path, keys), err
 		}
 	}
 	return nil, nil
@@ -112,12 +116,16 @@ func checkOrder(db *state.DB, check *plan.OrderCheck) error {
 	return err
 }
 
-// checkRivals refuses to merge keys that another source holds. The pending versions must be stored.
+// checkRivals refuses to deliver keys that another source holds, and withdraws none. The pending versions must be stored.
 func checkRivals(db *state.DB, batch *plan.Batch, contested []plan.Rival) error {
 	for _, rival := range contested {
 		var shared int64
 		if rival.Comparable {
-			if err := db.QueryRow("count-shared-keys", sqlgen.Args{"table": rival.History}, &shared); err != nil {
+			args := sqlgen.Args{"table": rival.History}
+			if err := db.Exec("spare-keys", args); err != nil {
+				return err
+			}
+			if err := db.QueryRow("count-shared-keys", args, &shared); err != nil {
 				return err
 			}
 		}

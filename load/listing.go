@@ -24,6 +24,14 @@ func (l *Loader) list(ctx context.Context, source *schema.Source) (plan.Listing,
 	if err != nil {
 		return plan.Listing{}, err
 	}
+	folders := &folderNames{ctx: ctx, from: l.From, below: map[string][]string{}}
+	// A folder that is spelled otherwise holds near misses, unless the file system takes it for the base itself.
+	if twins := folders.spellings(glob.Base()); len(listed) == 0 || slices.Contains(twins, glob.Base()) {
+		for _, twin := range slices.DeleteFunc(twins, func(name string) bool { return name == glob.Base() }) {
+			more, _ := l.From.List(ctx, twin, glob.Enters) // It only serves a warning.
+			listed = append(listed, more...)
+		}
+	}
 	files := make([]ledger.File, len(listed))
 	for i, file := range listed {
 		files[i] = ledger.File(file)
@@ -33,21 +41,46 @@ func (l *Loader) list(ctx context.Context, source *schema.Source) (plan.Listing,
 		all = append(all, other.Schema)
 	}
 	found := plan.Select(source, files, all...)
-	if len(files) == 0 && glob.Base() != "" {
-		found.MissingBase, err = lacksFolder(ctx, l.From, glob.Base())
+	for _, name := range glob.NamedFolders() {
+		inside := func(file File) bool { return strings.HasPrefix(file.Path, name+"/") }
+		if !slices.ContainsFunc(listed, inside) && !slices.Contains(folders.spellings(name), name) && !folders.failed {
+			found.MissingFolders = append(found.MissingFolders, name)
+		}
 	}
-	return found, err
+	return found, ctx.Err()
 }
 
-// lacksFolder tells a missing subfolder from an empty one, by whether listing its parent comes across it.
-func lacksFolder(ctx context.Context, from Folder, name string) (bool, error) {
+// folderNames finds out which subfolders exist, by what a listing of their parent asks to enter.
+type folderNames struct {
+	ctx   context.Context
+	from  Folder
+	below map[string][]string
+	// failed is set if a parent could not be listed, as with a signature that covers only one folder.
+	failed bool
+}
+
+// spellings returns the existing folders that have a name, in any letter case.
+func (f *folderNames) spellings(name string) (found []string) {
+	if name == "" {
+		return []string{""}
+	}
 	parent, _ := path.Split(name)
-	missing := true
-	_, err := from.List(ctx, strings.TrimSuffix(parent, "/"), func(folder string) bool {
-		missing = missing && folder != name
-		return false
-	})
-	return missing, err
+	for _, parent := range f.spellings(strings.TrimSuffix(parent, "/")) {
+		if _, known := f.below[parent]; !known {
+			f.below[parent] = nil
+			files, err := f.from.List(f.ctx, parent, func(folder string) bool {
+				f.below[parent] = append(f.below[parent], folder)
+				return false
+			})
+			f.failed = f.failed || err != nil || (len(files) == 1 && strings.HasSuffix(files[0].Path, "/"))
+		}
+		for _, folder := range f.below[parent] {
+			if strings.EqualFold(folder, name) && !slices.Contains(found, folder) {
+				found = append(found, folder)
+			}
+		}
+	}
+	return found
 }
 
 // locate returns a digest of where a folder is, or nothing if it cannot say.

@@ -43,6 +43,12 @@ func (st *stager) stageAll(deliveries []plan.Delivery) error {
 			return withPath(d.File.Path, err)
 		}
 	}
+	for d, again := st.batch.Reconsider(); again; d, again = st.batch.Reconsider() {
+		st.progress.TotalBytes += d.File.Size
+		if err := st.stage(d); err != nil {
+			return withPath(d.File.Path, err)
+		}
+	}
 	st.progress.File = ""
 	st.session.loader.report(st.progress)
 	if err := st.flushRejects(); err != nil {

@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -76,6 +77,20 @@ func TestDoubtfulResults(t *testing.T) {
 			f.must(err)
 			f.run("").quiet()
 		},
+		"so are a folder in another letter case, and one of several that is missing": func(f *feed) {
+			f.named("", "s", "{a,b}/*.csv", idV).put("a/1.csv", "id,v 1,a").run("").run("").warned("no subfolder b")
+			if runtime.GOOS == "linux" {
+				f.named("", "s", "a/*.csv", idV).run("").quiet().put("A/2.csv", "id,v 2,b").run("").run("").warned("A/2.csv")
+			}
+		},
+		"a held snapshot is judged again when one before it is applied": func(f *feed) {
+			f.edit("snapshot: true, " + idV)
+			f.put("1.csv", numbered(5, "a")).run("").put("2.csv", numbered(3, "b")).put("3.csv", numbered(2, "c"))
+			f.expect(f.verify(), "changed=2 extra=3")
+			f.run("files_held=0 deleted=3").table("1,c 2,c").idle().verified()
+			f.CommitBytes = 1
+			f.put("4.csv", numbered(3, "d")).put("5.csv", "id,v 3,e 4,e 2,e").put("6.csv", "id,v 3,f 4,f").run("files_held=0").table("3,f 4,f").idle().verified()
+		},
 		"a held file is not read again, and is named when it vanishes": func(f *feed) {
 			f.put("1.csv", "id,v 1,a 2,b").run("").put("1.csv", "id,v 3,c").put("2.csv", `id,v 4,"`).run("files_held=2").run("files_held=2 bytes_read=0")
 			f.remove("2.csv").run("files_held=1").warned("without being applied: 2.csv")
@@ -87,7 +102,7 @@ func TestDoubtfulResults(t *testing.T) {
 		"a first run compares each snapshot with the one before": func(f *feed) {
 			f.edit("snapshot: true, " + idV)
 			f.put("1.csv", numbered(5, "a")).put("2.csv", `id,v 1,"`).put("3.csv", numbered(6, "c")).put("4.csv", numbered(2, "d")).put("5.csv", "id,v 9,e")
-			f.run("files_held=2 inserted=6").warned("shares no key with 4.csv").warned("has 2 rows, and 3.csv").warned("passed over a bad snapshot")
+			f.run("files_held=2 inserted=6").warned("parts of one snapshot").warned("has 2 rows, and 3.csv").warned("passed over a bad snapshot")
 			f.run("files_held=2 files_read=0").verified()
 		},
 		"a snapshot that comes again is news": func(f *feed) {

@@ -124,6 +124,17 @@ func TestTableThatIsLeftAndNamedAgain(t *testing.T) {
 	})
 }
 
+func TestReturningToATableSparesTheSourceThatCameMeanwhile(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, db *database) {
+		f := newFeed(t, db, idV).put("1.csv", "id,v 1,a 2,a").run("")
+		f.edit("table: away, " + idV)
+		f.run("")
+		newFeed(t, db, "").named("", "b", "*.csv", "table: s, "+idV).put("1.csv", "id,v 1,b").run("")
+		f.edit(idV)
+		f.put("1.csv", "id,v 2,a 3,a").run("deleted=0").table("1,b 2,a 3,a").verified()
+	})
+}
+
 func TestDamagedTarget(t *testing.T) {
 	eachDatabase(t, func(t *testing.T, db *database) {
 		f := newFeed(t, db, sequenced).put("1.csv", "id,v,n,op 1,a,1,U 2,b,1,U 3,,1,D").run("").idle()

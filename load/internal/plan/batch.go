@@ -54,6 +54,10 @@ type Batch struct {
 
 	// accepted holds, by the ID of each version that was accepted, the path's version before it.
 	accepted map[int64]ledger.Version
+	// displaced lists the snapshots that were accepted, and then superseded in this same batch.
+	displaced []int64
+	// judgedAgainst holds, by path, the snapshot that each was last compared with.
+	judgedAgainst map[string]string
 
 	counts     Counts
 	arrivals   ledger.Arrivals
@@ -66,6 +70,7 @@ func (p *Plan) NewBatch(before State, group Group) *Batch {
 	b := &Batch{
 		Ledger: before.planned.Clone(), plan: p, source: p.in.Source, mode: p.in.Mode, Window: p.in.Window,
 		before: before, group: group, arrivals: before.skipped, Sample: group.Sample, accepted: map[int64]ledger.Version{},
+		judgedAgainst: map[string]string{},
 	}
 	if b.source.Snapshot {
 		last := b.Ledger.Last(ledger.Applied)
@@ -172,7 +177,9 @@ func (b *Batch) Accept(file ledger.File, r Reading) {
 	if b.source.Snapshot && next.State == ledger.Applied {
 		for _, v := range b.Ledger.InState(ledger.Applied) {
 			v.State = ledger.Superseded
-			b.Ledger.Update(v)
+			if b.Ledger.Update(v); b.Staged(v) {
+				b.displaced = append(b.displaced, v.ID)
+			}
 		}
 		b.snapshot = next
 	}
@@ -194,6 +201,12 @@ func (b *Batch) Accept(file ledger.File, r Reading) {
 	b.counts.RowsRead += next.Accepted + next.Rejected + next.Skipped
 	b.counts.RowsRejected += next.Rejected
 	b.counts.RowsSkipped += next.Skipped
+}
+
+// Staged reports whether this batch has accepted a version.
+func (b *Batch) Staged(v ledger.Version) bool {
+	_, staged := b.accepted[v.ID]
+	return staged
 }
 
 // note adds a notice to a path's latest version.

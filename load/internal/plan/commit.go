@@ -41,6 +41,7 @@ type Orphans struct{ FellBack, Left int64 }
 func (b *Batch) Merge() Merge {
 	stored, migration := b.before.Ledger, b.before.Migration
 	m := Merge{Added: withRows(b.Ledger.AppliedBeyond(stored)), Withdrawn: withRows(stored.AppliedBeyond(b.Ledger))}
+	m.Discard = b.displaced
 	if b.Sample.Len() > 0 {
 		return Merge{Added: m.Added} // A sample stands for too few keys to withdraw any.
 	}
@@ -49,7 +50,7 @@ func (b *Batch) Merge() Merge {
 		m.Withdrawn = append(ledger.IDs(stored.InState(ledger.Applied)), 0)
 		if b.group.Trial {
 			// The files left out of a trial will bring their keys back, so it deletes none.
-			return Merge{Discard: m.Withdrawn, Added: m.Added}
+			return Merge{Discard: append(m.Withdrawn, m.Discard...), Added: m.Added}
 		}
 	}
 	if migration.Refill || b.mode.Kind == Repair {
@@ -66,7 +67,7 @@ func (b *Batch) Merge() Merge {
 	for _, r := range rivals {
 		switch covered := b.plan.covers(r, stored, b.Ledger); {
 		case b.group.Trial:
-		case !covered && len(m.Added) > 0:
+		case !covered && len(m.Added)+len(m.Withdrawn) > 0:
 			m.Contested = append(m.Contested, r)
 		case covered && r.Comparable && b.source.Snapshot && b.before.Control.Settings.Covers[r.Name] != r.digest():
 			// The rival's snapshot may be one that this source has read as superseded, and so never withdraws.

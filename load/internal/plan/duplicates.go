@@ -42,8 +42,7 @@ func (b *Batch) NeedTies() []int64 {
 		return nil
 	}
 	return ledger.IDs(b.Ledger.Where(func(v ledger.Version) bool {
-		_, fresh := b.accepted[v.ID]
-		return fresh && b.mayTie(v)
+		return b.Staged(v) && b.mayTie(v)
 	}))
 }
 

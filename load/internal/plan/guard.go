@@ -36,7 +36,7 @@ func (b *Batch) Baseline(next ledger.Version) ledger.Version {
 }
 
 // Predecessors returns the files that a snapshot must be compared with when
-// none is applied yet, nearest first. The first that can be read counts.
+// none is applied yet, nearest first. The first that can be read and has keys counts.
 func (b *Batch) Predecessors(next ledger.Version) (files []ledger.File) {
 	if !b.source.Snapshot || !guarded(b.source) || b.snapshot.Exists() || b.forgettable.Exists() ||
 		b.mode.ForgetMissing || !b.mode.loads() || b.Sample.Len() > 0 {
@@ -71,13 +71,17 @@ func (b *Batch) Guard(keys Overlap) *ledger.Hold {
 		"or rewrites: append if each version holds new changes"
 	if b.source.Snapshot {
 		reason = "this snapshot would delete %d of the table's %d rows; set rewrites: replace if it is complete"
+		if keys.Dropped == keys.Old {
+			reason += ", or file_date if the files are parts of one snapshot"
+		}
 	}
 	return &ledger.Hold{Cause: ledger.Guarded, Reason: fmt.Sprintf(reason, keys.Dropped, keys.Old)}
 }
 
 // GuardFirst judges the first snapshot to be applied against its predecessor.
 // Much may have changed between two old files, so it is milder than [Batch.Guard].
-func GuardFirst(predecessor string, keys Overlap) *ledger.Hold {
+func (b *Batch) GuardFirst(path, predecessor string, keys Overlap) *ledger.Hold {
+	b.judgedAgainst[path] = predecessor
 	var reason string
 	switch {
 	case keys.Old > 0 && keys.Dropped == keys.Old:
@@ -89,4 +93,24 @@ func GuardFirst(predecessor string, keys Overlap) *ledger.Hold {
 	}
 	return &ledger.Hold{Cause: ledger.Guarded, Reason: reason +
 		"; set file_date if the files are parts of one snapshot, or rewrites: replace if it is complete"}
+}
+
+// Reconsider returns a held snapshot to stage again, because one before it has
+// been applied since it was judged. The caller asks until there is none, so
+// that the next run does not reach another verdict on the same files.
+func (b *Batch) Reconsider() (Delivery, bool) {
+	replaced, staged := b.accepted[b.snapshot.ID]
+	if !staged || (replaced.State == ledger.Applied && replaced.Hash == b.snapshot.Hash) || b.Sample.Len() > 0 {
+		return Delivery{}, false
+	}
+	for _, d := range b.plan.Deliveries {
+		held := b.Ledger.Entry(d.File.Path).Unread
+		if held.Hold.Cause == ledger.Guarded && ledger.ByPath(held, b.snapshot) > 0 && b.judgedAgainst[held.Path] != b.snapshot.Path {
+			b.judgedAgainst[held.Path] = b.snapshot.Path
+			ranks, moved := b.Ledger.Rank([]string{held.Path})
+			b.ranks, b.Moved = ranks, append(b.Moved, moved...)
+			return d, true
+		}
+	}
+	return Delivery{}, false
 }

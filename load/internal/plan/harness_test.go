@@ -222,6 +222,9 @@ func (w *world) transact(p *Plan, g Group) error {
 	for _, d := range g.Deliveries {
 		w.stage(tx, b, d)
 	}
+	for d, again := b.Reconsider(); again; d, again = b.Reconsider() {
+		w.stage(tx, b, d)
+	}
 	if err := b.EndReading(); err != nil {
 		return err
 	}
@@ -281,8 +284,8 @@ func (w *world) stage(tx database, b *Batch, d Delivery) {
 		hold = b.Guard(overlap(tx.history[old.ID], rows))
 	}
 	for _, earlier := range b.Predecessors(r.Version) {
-		if old, bad := parseRows(w.folder[earlier.Path].content, b.Window, &Reading{Version: b.Scratch(earlier)}); bad == nil {
-			hold = GuardFirst(earlier.Path, overlap(old, rows))
+		if old, bad := parseRows(w.folder[earlier.Path].content, b.Window, &Reading{Version: b.Scratch(earlier)}); bad == nil && len(old) > 0 {
+			hold = b.GuardFirst(next.Path, earlier.Path, overlap(old, rows))
 			break
 		}
 	}

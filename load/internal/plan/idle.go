@@ -28,7 +28,7 @@ func Idle(in Input) (*Plan, bool) {
 	p.settings.Settled = in.Stored.Control.Settings.Settled
 	p.Start.Record.Counts.FilesUnchanged, p.Start.Record.Counts.BytesTotal = int64(len(in.Listing.Files)), in.Listing.bytes()
 	// The listing was settled, so the ledger explains those with a further ending.
-	p.warnOfNearMisses(slices.DeleteFunc(slices.Clone(in.Listing.NearMisses), func(miss NearMiss) bool { return miss.Ending != "" }))
+	p.warnOfFilesPassedOver(slices.DeleteFunc(slices.Clone(in.Listing.NearMisses), func(miss NearMiss) bool { return miss.Ending != "" }))
 	return p, true
 }
 

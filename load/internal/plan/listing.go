@@ -2,6 +2,7 @@ package plan
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,6 +28,23 @@ func (g Glob) Base() string {
 	}
 	return ""
 }
+
+// NamedFolders returns the subfolders that the glob names outright: a and b for {a,b}/*.csv.
+func (g Glob) NamedFolders() (folders []string) {
+	const most = 64
+	for queue := []Glob{g}; len(queue) > 0 && len(queue)+len(folders) <= most; queue = queue[1:] {
+		if parts := innerChoice.FindStringSubmatch(string(queue[0])); parts != nil {
+			for choice := range strings.SplitSeq(parts[2], ",") {
+				queue = append(queue, Glob(parts[1]+choice+parts[3]))
+			}
+		} else if base := queue[0].Base(); base != "" && !slices.Contains(folders, base) {
+			folders = append(folders, base)
+		}
+	}
+	return folders
+}
+
+var innerChoice = regexp.MustCompile(`^(|.*[^\\])\{([^{}\\]*)\}(.*)$`)
 
 // Enters reports whether a subfolder is worth listing.
 func (g Glob) Enters(folder string) bool {
@@ -56,8 +74,8 @@ func isFolder(name string) bool { return strings.HasSuffix(name, "/") }
 type Listing struct {
 	Files      []ledger.File
 	NearMisses []NearMiss
-	// MissingBase is set if the folder that the glob names outright does not exist.
-	MissingBase bool
+	// MissingFolders are those of the glob's [Glob.NamedFolders] that do not exist.
+	MissingFolders []string
 }
 
 // NearMiss is a file that the glob misses only by letter case, or by a further ending such as .gz.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,20 +12,21 @@ import (
 // nameDate is the date that a path seems to spell. It only serves warnings:
 // file order never depends on it.
 type nameDate struct {
-	// readings holds the date as yyyyMMdd, with the day first and with the month
-	// first. Most forms give the same for both. One that is impossible is 0, and
+	// readings holds the date as yyyyMMdd, with the day, the month and the year
+	// first. Most forms give the same for all three. One that is impossible is 0, and
 	// so is the day in a name that has only a month.
-	readings [2]int
+	readings [3]int
 	// clock holds the digits that follow, such as a time of day.
 	clock string
 }
 
-func (d nameDate) exists() bool { return d.readings != [2]int{} }
+func (d nameDate) exists() bool { return d.readings != [3]int{} }
 
-// dateIn finds a path's first full date, or failing that its first month.
+// dateIn finds a path's first full date, or failing that its first month,
+// or failing that something whose year has two digits or none.
 func dateIn(path string) nameDate {
 	tokens := tokenize(path)
-	var month nameDate
+	var month, short nameDate
 	for i := range tokens {
 		// The padding spares each form a test of the length.
 		var t [3]token
@@ -35,9 +37,9 @@ func dateIn(path string) nameDate {
 			}
 			return d
 		}
-		month = cmp.Or(month, yearAndMonth(t))
+		month, short = cmp.Or(month, yearAndMonth(t)), cmp.Or(short, shortDate(t))
 	}
-	return month
+	return cmp.Or(month, short)
 }
 
 // token is a run of digits, the name of a month, or with neither field another word.
@@ -107,7 +109,7 @@ func date(year, month, day int) int {
 	return year*10000 + month*100 + day
 }
 
-func certain(date int) nameDate { return nameDate{readings: [2]int{date, date}} }
+func certain(date int) nameDate { return nameDate{readings: [3]int{date, date, date}} }
 
 // fullDate reads a date from the first tokens, and says how many it took.
 func fullDate(t [3]token) (nameDate, int) {
@@ -130,7 +132,7 @@ func fullDate(t [3]token) (nameDate, int) {
 	case t[1].month != 0:
 		return certain(date(year, t[1].month, first)), 3
 	}
-	return nameDate{readings: [2]int{date(year, second, first), date(year, first, second)}}, 3
+	return nameDate{readings: [3]int{date(year, second, first), date(year, first, second)}}, 3
 }
 
 func yearAndMonth(t [3]token) nameDate {
@@ -141,23 +143,51 @@ func yearAndMonth(t [3]token) nameDate {
 	return certain(max(cmp.Or(date(t[0].year(), monthOf(t[1]), 1), date(t[1].year(), monthOf(t[0]), 1))-1, 0))
 }
 
+func shortDate(t [3]token) nameDate {
+	if len(t[0].digits) == 6 {
+		t = [3]token{t[0].part(0, 2), t[0].part(2, 4), t[0].part(4, 6)}
+	}
+	a, b, c := t[0].number(2, 2), t[1].number(2, 2), t[2].number(2, 2)
+	switch {
+	case t[0].month != 0:
+		return certain(date(2000+b, t[0].month, 1) - 1)
+	case len(t[0].digits) == 2 && len(t[2].digits) == 2:
+		return nameDate{readings: [3]int{date(2000+c, b, a), date(2000+c, a, b), date(2000+a, b, c)}}
+	}
+	return nameDate{}
+}
+
 // calendar compares the dates in a source's names.
 type calendar struct {
 	dates map[string]nameDate
-	// ruledOut marks a reading that some name makes impossible.
-	ruledOut [2]bool
+	// ruledOut marks a reading that some name makes impossible, or that spreads
+	// the names over more years than another reading does.
+	ruledOut [3]bool
 }
 
 func newCalendar(paths []string) calendar {
 	c := calendar{dates: make(map[string]nameDate, len(paths))}
+	var years [3][]int
 	for _, path := range paths {
 		if d := dateIn(path); d.exists() {
 			c.dates[path] = d
-			c.ruledOut = [2]bool{c.ruledOut[0] || d.readings[0] == 0, c.ruledOut[1] || d.readings[1] == 0}
+			for i, date := range d.readings {
+				years[i] = append(years[i], date/10000)
+			}
 		}
 	}
-	if c.ruledOut == [2]bool{true, true} {
-		c.ruledOut = [2]bool{} // The names are of mixed forms.
+	if len(c.dates) == 0 {
+		return c
+	}
+	var spans [3]int
+	for i := range spans {
+		if spans[i] = slices.Max(years[i]) - slices.Min(years[i]); slices.Contains(years[i], 0) {
+			spans[i] = math.MaxInt
+		}
+	}
+	// If the names are of mixed forms, each reading fails for some, and none is ruled out.
+	for i, span := range spans {
+		c.ruledOut[i] = span > slices.Min(spans[:])
 	}
 	return c
 }

@@ -51,7 +51,10 @@ func (b *Batch) CheckOrder() *OrderCheck {
 	for i, v := range versions {
 		paths[i], c.byID[v.ID] = v.Path, v
 	}
-	c.calendar = newCalendar(paths)
+	c.calendar, c.modified = newCalendar(paths), map[string]int64{}
+	for _, file := range b.plan.in.Listing.Files {
+		c.modified[file.Path] = file.Modified.UnixMicro()
+	}
 
 	var inversions []Pair
 	dated := slices.DeleteFunc(slices.Clone(versions), func(v ledger.Version) bool { return !c.calendar.dates[v.Path].exists() })
@@ -62,11 +65,18 @@ func (b *Batch) CheckOrder() *OrderCheck {
 	}
 	if b.source.Snapshot {
 		// Only one snapshot's rows are stored, but snapshots stand for the same table.
-		c.Report(inversions, nil)
+		var losing []Pair
+		for _, v := range versions {
+			if v.State == ledger.Superseded && b.snapshot.Exists() && v.Hash != b.snapshot.Hash && len(b.source.SequenceBy) == 0 {
+				losing = append(losing, Pair{v.ID, b.snapshot.ID})
+			}
+		}
+		c.byID[b.snapshot.ID] = b.snapshot
+		c.Report(inversions, losing)
 		return c
 	}
 	for _, v := range dated {
-		if _, fresh := b.accepted[v.ID]; fresh && len(inversions) > 0 {
+		if b.Staged(v) && len(inversions) > 0 {
 			c.Misdated = append(c.Misdated, v.ID)
 		}
 	}
@@ -76,10 +86,6 @@ func (b *Batch) CheckOrder() *OrderCheck {
 
 // findOutranked lists the new files that come before an older one, unless dates explain that.
 func (c *OrderCheck) findOutranked(versions []ledger.Version) {
-	c.modified = map[string]int64{}
-	for _, file := range c.batch.plan.in.Listing.Files {
-		c.modified[file.Path] = file.Modified.UnixMicro()
-	}
 	oldestLater, datesExplain := int64(math.MaxInt64), true
 	for i := len(versions) - 2; i >= 0; i-- {
 		v, next := versions[i], versions[i+1]
@@ -116,7 +122,7 @@ func (c *OrderCheck) arrival(v ledger.Version) int64 {
 func (c *OrderCheck) Report(successive, losing []Pair) {
 	b, noted := c.batch, map[int64]bool{}
 	note := func(v ledger.Version, kind, message string) {
-		if _, fresh := b.accepted[v.ID]; fresh && !noted[v.ID] {
+		if b.Staged(v) && !noted[v.ID] {
 			noted[v.ID] = true
 			b.note(v.Path, csvfile.Notice{Kind: kind, Message: message})
 		}
@@ -136,7 +142,7 @@ func (c *OrderCheck) Report(successive, losing []Pair) {
 		loser, winner := c.byID[pair.Earlier], c.byID[pair.Later]
 		if c.age(winner) < c.arrival(loser) && !c.calendar.surelyBefore(loser.Path, winner.Path) {
 			note(loser, noticeLoses, fmt.Sprintf("its rows lose to different rows of %s, which is older but comes later in file order; "+
-				"if this file should win, set sequence_by or file_date, or give files a list of globs", winner.Path))
+				"if this file should win, set file_date or sequence_by, or give files a list of globs", winner.Path))
 		}
 	}
 }

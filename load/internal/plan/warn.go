@@ -32,7 +32,8 @@ func someOf(paths []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(paths[:maxWarnings], ", "), len(paths)-maxWarnings)
 }
 
-func (p *Plan) warnOfNearMisses(misses []NearMiss) {
+// warnOfFilesPassedOver is for every run, idle ones too.
+func (p *Plan) warnOfFilesPassedOver(misses []NearMiss) {
 	var byCase, byEnding []string
 	for _, miss := range misses {
 		if miss.Ending == "" {
@@ -42,6 +43,9 @@ func (p *Plan) warnOfNearMisses(misses []NearMiss) {
 		}
 	}
 	w, glob := (*warnings)(&p.Warnings), p.in.Source.Files
+	if missing := p.in.Listing.MissingFolders; len(missing) > 0 {
+		w.addf("the landing folder has no subfolder %s, which files: %s names", someOf(missing), glob)
+	}
 	if len(byCase) > 0 {
 		w.addf("%s would match files: %s but for letter case (%s); to load them, widen the glob, as in *.{csv,CSV}",
 			words.PluralUngrouped(len(byCase), "file"), glob, someOf(byCase))
@@ -54,10 +58,8 @@ func (p *Plan) warnOfNearMisses(misses []NearMiss) {
 
 func (p *Plan) warnAboutListing() {
 	w, source, found, stored := (*warnings)(&p.Warnings), p.in.Source, p.in.Listing, p.in.Stored
-	p.warnOfNearMisses(found.unexplained(stored.Ledger))
-	if found.MissingBase {
-		w.addf("the landing folder has no subfolder %s, which files: %s names", GlobOf(source).Base(), source.Files)
-	} else if len(found.Files)+len(found.NearMisses) == 0 && stored.Ledger.Empty() {
+	p.warnOfFilesPassedOver(found.unexplained(stored.Ledger))
+	if len(found.Files)+len(found.NearMisses)+len(found.MissingFolders) == 0 && stored.Ledger.Empty() {
 		w.addf("no file matches %s yet", source.Files)
 	}
 	if p.in.Mode.Since != "" && source.Strategy == schema.StrategyLedger {
