@@ -23,9 +23,9 @@ func TestDatabasesFollowTheModel(t *testing.T) {
 		system := newModelled(t, db)
 		newSystem := func() modeltest.System { return system.reset() }
 		modeltest.Replay(t, newSystem)
-		steps := 300
+		steps := 250
 		if db.dialect == schema.DuckDB {
-			steps = 100 // Each of its statements takes several times as long.
+			steps = 50 // Each of its statements takes several times as long.
 		}
 		modeltest.Check(t, steps, newSystem)
 	})

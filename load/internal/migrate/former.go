@@ -78,6 +78,9 @@ func (p *planner) planTableChange() {
 			p.now.Former = append(p.now.Former, f)
 			continue
 		}
+		if !targetExists {
+			continue // Its old rows went with it, and its old keys may not fit the new table.
+		}
 		p.plan.FormerKeys = f.KeysTable(p.tables).Target
 		sameKey := slices.Equal(f.Key, p.now.Key) && p.now.HasKeyOf(Settings{Key: f.Key, Types: f.Types})
 		p.now.Owned = p.now.Owned || (f.Owned && sameKey)
