@@ -24,7 +24,7 @@ linters:
         helpers:
           list-mode: lax
           files:
-            - "${config-path}/internal/{words,refusal,suggest,period,shell,fabric,records,testenv}/**"
+            - "${config-path}/internal/{words,refusal,suggest,period,shell,fabric,records,testenv,modeltest}/**"
             - "!$test"
           deny: &this-module
             - {pkg: github.com/tidemark/tidemark, desc: see the allowed imports in .golangci.yml}

@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -113,7 +114,7 @@ func (p *player) run(c Command) error {
 	}
 	if len(next) == 0 {
 		slices.Sort(objections)
-		return fmt.Errorf("the end is %q (error: %v), but: %s", seen.End, seen.Err, strings.Join(slices.Compact(objections), "; or: "))
+		return errors.Join(fmt.Errorf("the end is %q, but: %s", seen.End, strings.Join(slices.Compact(objections), "; or: ")), seen.Err)
 	}
 	if p.states = next; len(next) > 1 {
 		known := map[string]bool{}
