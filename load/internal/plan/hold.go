@@ -39,7 +39,7 @@ func (b *Batch) basis(held ledger.Version) string {
 		return digestOf(b.plan.sourceDigest, b.plan.settings.Fingerprint)
 	case ledger.Guarded:
 		held.State = ledger.Applied
-		if old := b.Baseline(held); old.Exists() && !(b.source.Snapshot && ledger.ByPath(held, old) < 0) {
+		if old := b.Baseline(held); old.Exists() && (!b.source.Snapshot || ledger.ByPath(held, old) >= 0) {
 			return digestOf(b.plan.sourceDigest, b.plan.settings.Fingerprint, old.Hash, old.Fingerprint)
 		}
 	case ledger.Unreadable, ledger.Unsteady, ledger.Violation:
