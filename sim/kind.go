@@ -16,6 +16,7 @@ const (
 	LateFile        Kind = "late_file"         // a day's file arrives on a later day
 	StaleRow        Kind = "stale_row"         // an older version of a row after a newer one
 	LateAfterDelete Kind = "late_after_delete" // an older version of a row after its delete
+	EarlyChild      Kind = "early_child"       // a row arrives a day before the parent that it references
 	Resend          Kind = "resend"            // the same bytes again, under the same name or another
 	Correction      Kind = "correction"        // the same name, with rows changed and dropped
 	DuplicateRow    Kind = "duplicate_row"     // a row twice in one file
@@ -30,17 +31,26 @@ const (
 	Tie             Kind = "tie"               // a row, or a file's time, exactly at the mark
 	FutureRow       Kind = "future_row"        // a row dated 2099
 	MidRunFile      Kind = "mid_run_file"      // a file lands during a run, which does not see it
+	SequenceTie     Kind = "sequence_tie"      // different rows of a key that sequence_by does not, or barely, tell apart
+	SimilarKeys     Kind = "similar_keys"      // keys that a loose comparison takes for one
+	AwkwardText     Kind = "awkward_text"      // text that naive readers and narrow columns spoil
+	ExtremeValue    Kind = "extreme_value"     // the extremes and near-zeros of a type
+	Spelling        Kind = "spelling"          // values and headers in the other spellings that are allowed
+	NameOrder       Kind = "name_order"        // names that sort differently as text and as numbers
+	SilentRewrite   Kind = "silent_rewrite"    // a rewrite that keeps the file's size and time
+	EmptyFile       Kind = "empty_file"        // a file with no rows
 )
 
 var groups = []struct {
 	name  string
 	kinds []Kind
 }{
-	{"late", []Kind{LateRow, LateFile, StaleRow, LateAfterDelete}},
+	{"late", []Kind{LateRow, LateFile, StaleRow, LateAfterDelete, EarlyChild}},
 	{"resend", []Kind{Resend, Correction, DuplicateRow}},
 	{"drift", []Kind{ColumnAdded, ColumnRenamed, ColumnReordered, ColumnDropped}},
 	{"dirt", []Kind{BadRow, Dialect, PartialFile}},
 	{"clock", []Kind{OldMtime, Tie, FutureRow, MidRunFile}},
+	{"edge", []Kind{SequenceTie, SimilarKeys, AwkwardText, ExtremeValue, Spelling, NameOrder, SilentRewrite, EmptyFile}},
 }
 
 // Kinds lists every kind of fault, group by group.
@@ -52,8 +62,8 @@ func Kinds() []Kind {
 	return kinds
 }
 
-// Group returns late, resend, drift, dirt or clock. "resend" is also a kind:
-// in [Options.Faults] the word means the group, and "kind:resend" the kind.
+// Group returns late, resend, drift, dirt, clock or edge. "resend" is also a
+// kind: in [Options.Faults] the word means the group, and "kind:resend" the kind.
 func (k Kind) Group() string {
 	for _, group := range groups {
 		if slices.Contains(group.kinds, k) {
