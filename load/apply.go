@@ -25,7 +25,7 @@ func (r *run) applyPlan() error {
 		}
 		var violation *plan.Violation
 		if err := r.transact(g, st); store.Is(err, store.Violation) {
-			violation = &plan.Violation{Err: err, LastLine: st.lastLine}
+			violation = st.batch.Violation(err, st.lastLine)
 		} else if err != nil {
 			return err
 		} else if err := r.mirrorMark(); err != nil {

@@ -197,12 +197,32 @@ func (r *run) readFolder() {
 	for _, name := range slices.Concat(others, suspects) {
 		// A load commits whole files, so a kill can fall between any two.
 		if !r.killed || r.Verb != "load" || !r.either() {
-			r.take(name, due)
+			r.takeAndReconsider(name, due)
 		}
 	}
 	for name, h := range r.held {
 		if r.snapshot != "" && before(name, r.snapshot) {
 			r.passOver(name, h.file)
+		}
+	}
+}
+
+// takeAndReconsider judges the held snapshots again whenever an earlier one is applied.
+func (r *run) takeAndReconsider(name string, due []string) {
+	old, _ := r.latest(name)
+	merged := r.rowsMerged
+	r.take(name, due)
+	if _, held := r.held[name]; held || r.snapshot != name || (old.applied && old.content == r.folder[name].content) {
+		return
+	}
+	for _, later := range due {
+		if r.held[later].cause != guarded || !before(name, later) {
+			continue
+		}
+		own := r.rowsMerged - merged
+		if r.takeAndReconsider(later, due); r.snapshot != name {
+			r.rowsMerged -= own
+			return
 		}
 	}
 }
@@ -294,6 +314,8 @@ func (r *run) guards(name string, next version, due []string) bool {
 	}
 	baseline := name
 	switch last := r.was.lastApplied(); {
+	case r.fresh[r.snapshot]:
+		baseline = r.snapshot
 	case r.ForgetMissing:
 		// Only a snapshot that is still at hand guards the later ones.
 		if _, listed := r.folder[last]; !r.m.snapshots() || !listed || !before(last, name) {
@@ -307,15 +329,16 @@ func (r *run) guards(name string, next version, due []string) bool {
 	}
 	old, _ := r.latest(baseline)
 	had, _, dropped := r.m.compareKeys(old.rows, next.rows)
-	return old.applied && old.content != next.content && !r.losesVersions() && 2*dropped > had
+	return old.applied && old.content != next.content && (r.fresh[baseline] || !r.losesVersions()) && 2*dropped > had
 }
 
-// guardsFirst compares a snapshot with the nearest readable one before it.
+// guardsFirst compares a snapshot with the nearest one before it that can be read and has keys.
 func (r *run) guardsFirst(name string, next version, due []string) bool {
 	for _, earlier := range due {
 		if rows, ok := r.m.read(r.folder[earlier]); ok && before(earlier, name) {
-			had, has, dropped := r.m.compareKeys(rows, next.rows)
-			return (had > 0 && dropped == had) || 2*has < had
+			if had, has, dropped := r.m.compareKeys(rows, next.rows); had > 0 {
+				return dropped == had || 2*has < had
+			}
 		}
 	}
 	return false

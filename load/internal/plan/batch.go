@@ -58,6 +58,7 @@ type Batch struct {
 	displaced []int64
 	// judgedAgainst holds, by path, the snapshot that each was last compared with.
 	judgedAgainst map[string]string
+	reconsidered  map[string]Delivery
 
 	counts     Counts
 	arrivals   ledger.Arrivals
@@ -70,7 +71,7 @@ func (p *Plan) NewBatch(before State, group Group) *Batch {
 	b := &Batch{
 		Ledger: before.planned.Clone(), plan: p, source: p.in.Source, mode: p.in.Mode, Window: p.in.Window,
 		before: before, group: group, arrivals: before.skipped, Sample: group.Sample, accepted: map[int64]ledger.Version{},
-		judgedAgainst: map[string]string{},
+		judgedAgainst: map[string]string{}, reconsidered: map[string]Delivery{},
 	}
 	if b.source.Snapshot {
 		last := b.Ledger.Last(ledger.Applied)

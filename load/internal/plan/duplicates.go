@@ -48,9 +48,12 @@ func (b *Batch) NeedTies() []int64 {
 
 // CountTies counts the merged rows, and warns of those that differ from their winner.
 func (b *Batch) CountTies(all []Ties) {
+	if len(all) == 0 {
+		return
+	}
 	paths := map[int64]string{}
-	for _, d := range b.group.Deliveries {
-		paths[b.Ledger.Entry(d.File.Path).Latest().ID] = d.File.Path
+	for _, v := range b.Ledger.Where(b.Staged) {
+		paths[v.ID] = v.Path
 	}
 	for _, t := range all {
 		b.counts.RowsMerged += t.Merged

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tidemark/tidemark/load/internal/ledger"
 	"github.com/tidemark/tidemark/load/internal/migrate"
@@ -21,6 +22,8 @@ func (b *Batch) Baseline(next ledger.Version) ledger.Version {
 	}
 	var old ledger.Version
 	switch {
+	case b.Staged(b.snapshot):
+		old = b.snapshot
 	case b.forgettable.Exists() && ledger.ByPath(next, b.forgettable) > 0:
 		old = b.forgettable
 	case b.mode.ForgetMissing || b.mode.Kind == Withdraw || b.before.Migration.Rebuild == migrate.LoseVersions:
@@ -105,8 +108,9 @@ func (b *Batch) Reconsider() (Delivery, bool) {
 	}
 	for _, d := range b.plan.Deliveries {
 		held := b.Ledger.Entry(d.File.Path).Unread
-		if held.Hold.Cause == ledger.Guarded && ledger.ByPath(held, b.snapshot) > 0 && b.judgedAgainst[held.Path] != b.snapshot.Path {
-			b.judgedAgainst[held.Path] = b.snapshot.Path
+		if held.Hold.Cause == ledger.Guarded && ledger.ByPath(held, b.snapshot) > 0 && b.judgedAgainst[held.Path] != b.snapshot.Path &&
+			!slices.ContainsFunc(b.group.Backlog, func(later Delivery) bool { return later.File.Path == held.Path }) {
+			b.judgedAgainst[held.Path], b.reconsidered[held.Path] = b.snapshot.Path, d
 			ranks, moved := b.Ledger.Rank([]string{held.Path})
 			b.ranks, b.Moved = ranks, append(b.Moved, moved...)
 			return d, true

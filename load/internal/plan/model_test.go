@@ -268,8 +268,9 @@ func (c *core) apply(command modeltest.Command) error {
 			return nil
 		}
 		var violation *Violation
-		if err := c.transact(g, !command.DryRun); errors.Is(err, errViolation) {
-			violation = &Violation{Err: err}
+		b := c.plan.NewBatch(c.state, g)
+		if err := c.transact(b, g, !command.DryRun); errors.Is(err, errViolation) {
+			violation = b.Violation(err, 0)
 		} else if err != nil {
 			return err
 		}
@@ -279,12 +280,11 @@ func (c *core) apply(command modeltest.Command) error {
 	}
 }
 
-func (c *core) transact(g Group, commit bool) error {
+func (c *core) transact(b *Batch, g Group, commit bool) error {
 	tx, err := c.begin(c.state.Migration.BeforeRows())
 	if err != nil {
 		return err
 	}
-	b := c.plan.NewBatch(c.state, g)
 	history, err := c.stageAll(tx, b, g)
 	if err != nil {
 		return err
@@ -330,6 +330,9 @@ func (c *core) stageAll(tx memoryDB, b *Batch, g Group) ([]record, error) {
 	for _, d := range g.Deliveries {
 		history = append(history, c.stage(history, b, d)...)
 	}
+	for d, again := b.Reconsider(); again; d, again = b.Reconsider() {
+		history = append(history, c.stage(history, b, d)...)
+	}
 	return history, b.EndReading()
 }
 
@@ -373,8 +376,8 @@ func (c *core) judge(history []record, b *Batch, next ledger.Version, rows []rec
 	}
 	for _, earlier := range b.Predecessors(next) {
 		scratch := b.Scratch(earlier)
-		if old, bad := parseCSV(source, c.folder[earlier.Path].content, &scratch); bad == nil {
-			return GuardFirst(earlier.Path, compareRecords(source, old, rows))
+		if old, bad := parseCSV(source, c.folder[earlier.Path].content, &scratch); bad == nil && compareRecords(source, old, rows).Old > 0 {
+			return b.GuardFirst(next.Path, earlier.Path, compareRecords(source, old, rows))
 		}
 	}
 	return nil

@@ -41,6 +41,17 @@ type Violation struct {
 	Err error
 	// LastLine is the last one that was staged, of the last file.
 	LastLine int64
+	// reconsidered is set if the rows were those of a snapshot that [Batch.Reconsider] brought in.
+	reconsidered *Delivery
+}
+
+// Violation describes the database's objection to this batch.
+func (b *Batch) Violation(err error, lastLine int64) *Violation {
+	v := &Violation{Err: err, LastLine: lastLine}
+	if d, found := b.reconsidered[b.snapshot.Path]; found {
+		v.reconsidered = &d
+	}
+	return v
 }
 
 // ViolationPrefix starts the reason for holding a file that the database will not take.
@@ -107,6 +118,11 @@ func (s *Schedule) nextFiles() Group {
 		switch {
 		case v == nil:
 			s.pass(g, count)
+		case v.reconsidered != nil:
+			culprit := func(d Delivery) bool { return d.File.Path == v.reconsidered.File.Path }
+			s.queue, s.passed = slices.DeleteFunc(slices.Clone(s.queue), culprit), slices.DeleteFunc(slices.Clone(s.passed), culprit)
+			s.searching, s.guilty = true, 0
+			s.setAside(*v.reconsidered, v)
 		case count > 1:
 			s.searching, s.guilty = true, count
 		default:
