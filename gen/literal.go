@@ -48,12 +48,12 @@ func literal(v reflect.Value) *jen.Statement {
 		return jen.Qual(schemaPath, [...]string{"DuplicateKeysWarn", "DuplicateKeysLast", "DuplicateKeysHold"}[value])
 	case []string:
 		return jen.Index().String().Values(stringLiterals(value)...)
-	case []schema.Column:
-		var columns []jen.Code
-		for i := range value {
-			columns = append(columns, jen.Values(nonZeroFields(v.Index(i))...))
+	case []schema.Column, []schema.Reference:
+		var items []jen.Code
+		for i := range v.Len() {
+			items = append(items, jen.Values(nonZeroFields(v.Index(i))...))
 		}
-		return jen.Index().Qual(schemaPath, "Column").Add(onePerLine("{", "}", columns...))
+		return jen.Index().Qual(schemaPath, v.Type().Elem().Name()).Add(onePerLine("{", "}", items...))
 	}
 	switch v.Kind() {
 	case reflect.Pointer:

@@ -35,6 +35,7 @@ func TestSchemaListsTheParsersSettings(t *testing.T) {
 	for fragment, in := range map[string]section{
 		"": topSection, "#/definitions/source": sourceSection, "#/definitions/column": columnSection,
 		"#/definitions/csv": csvSection, "#/definitions/watermark": watermarkSection, "#/definitions/delete_when": deleteSection,
+		"#/definitions/reference": referenceSection,
 	} {
 		published := slices.Sorted(maps.Keys(compileSchema(t, fragment).Properties))
 		if diff := cmp.Diff(slices.Sorted(slices.Values(in.settings)), published); diff != "" {
@@ -73,6 +74,7 @@ func TestSchemaAndParserAgree(t *testing.T) {
 		"table": {"a", "a.b", "a.b.c", ".a", ""}, "key": {"id", []any{}}, "sequence_by": {[]any{}, "v"},
 		"strategy": {"ledger", "watermark", "file_time", "full"}, "rewrites": {"replace", "append", "keep"},
 		"duplicate_keys": {"last", "hold", "warn", true}, "renamed_from": {"old", 2025, "", "a/b"},
+		"references": {[]any{}, "s"}, "source": {""},
 		"snapshot": {true, "yes", 1}, "new_columns": {"rescue", "hold", "drop"},
 		"max_rejected": {0, "0", "2.5%", "100%", "101%", 0.5, "-1%"}, "expect_every": {0, "1d", "1h30m", 5, "1w", "-1d"},
 		"lookback": {0, 5, -1, "x"}, "delimiter": {";", "\t", "tab", "ab", "a", `"`, ""}, "escape": {`\`, `"`, "/"},
@@ -104,9 +106,11 @@ func smallManifest() (root object, parts map[string]object) {
 	column, form := object{"name": "v", "type": "decimal", "scale": 0}, object{}
 	mark, deletes := object{"column": "id"}, object{"column": "id", "values": 0}
 	source := object{"files": "a", "key": "id", "columns": []any{object{"name": "id", "type": "int"}, column}, "csv": form, "watermark": mark, "delete_when": deletes}
-	root = object{"version": 1, "sources": object{"s": source}}
+	reference := object{"source": "s", "columns": "id"}
+	child := object{"files": "b", "table": "child", "key": "id", "columns": []any{object{"name": "id", "type": "int"}}, "references": []any{reference}}
+	root = object{"version": 1, "sources": object{"s": source, "child": child}}
 	return root, map[string]object{
 		topSection.name: root, sourceSection.name: source, columnSection.name: column,
-		csvSection.name: form, watermarkSection.name: mark, deleteSection.name: deletes,
+		csvSection.name: form, watermarkSection.name: mark, deleteSection.name: deletes, referenceSection.name: reference,
 	}
 }

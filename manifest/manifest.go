@@ -118,9 +118,12 @@ func (r *reader) sources(n *node) []*schema.Source {
 	}
 	var sources []*schema.Source
 	var renames []position
+	var references []reference
+	var declared []string
 	names, tables := map[string]string{}, map[string]string{}
 	for _, e := range n.entries {
 		name := e.key.text
+		declared = append(declared, name)
 		r.checkSourceName(e.key.position, name)
 		if other, taken := names[strings.ToLower(name)]; taken {
 			r.fail(e.key.position, fmt.Sprintf("sources %s and %s differ only in case", words.Quote(other), words.Quote(name)), "rename one")
@@ -132,7 +135,8 @@ func (r *reader) sources(n *node) []*schema.Source {
 			continue
 		}
 		s.position = e.key.position
-		source := s.source(name)
+		source, refs := s.source(name)
+		references = append(references, refs...)
 		table := strings.ToLower(source.Table.String())
 		if other, taken := tables[table]; taken {
 			r.fail(s.at("table"), fmt.Sprintf("sources %s and %s both fill table %s", words.Quote(other), words.Quote(name), words.Quote(source.Table.String())),
@@ -141,6 +145,7 @@ func (r *reader) sources(n *node) []*schema.Source {
 		tables[table] = name
 		sources, renames = append(sources, source), append(renames, s.at("renamed_from"))
 	}
+	r.checkReferences(&schema.Manifest{Sources: sources}, declared, references)
 	r.checkRenames(sources, renames)
 	return sources
 }

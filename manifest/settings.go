@@ -23,9 +23,10 @@ var (
 	topSection = section{"the manifest", []string{"version", "package", "targets", "state_schema", "sources"},
 		`start with "version: 1" and "sources:"`}
 	sourceSection = section{"a source", []string{"files", "table", "key", "sequence_by", "delete_when", "strategy", "watermark",
-		"duplicate_keys", "renamed_from", "rewrites", "snapshot", "max_rejected", "new_columns", "expect_every", "csv", "columns"},
+		"duplicate_keys", "references", "renamed_from", "rewrites", "snapshot", "max_rejected", "new_columns", "expect_every", "csv", "columns"},
 		"indent files, key and columns under its name"}
 	deleteSection    = section{"delete_when", []string{"column", "values"}, "write {column: op, values: [D]}"}
+	referenceSection = section{"a reference", []string{"source", "columns"}, "write {source: customers, columns: [customer_id]}"}
 	watermarkSection = section{"watermark", []string{"column", "lookback", "file"}, "write {column: updated_at, lookback: 7d}"}
 	csvSection       = section{"csv", []string{"delimiter", "escape", "encoding", "decimal", "header", "skip_rows", "date_order", "timezone", "nulls"},
 		`write {delimiter: ";"}`}
@@ -33,7 +34,7 @@ var (
 		"max_length", "pattern", "enum", "default", "aliases", "formats", "from_file", "fake"},
 		"write {name: amount, type: int}"}
 
-	sections = []section{topSection, sourceSection, columnSection, csvSection, watermarkSection, deleteSection}
+	sections = []section{topSection, sourceSection, columnSection, csvSection, watermarkSection, deleteSection, referenceSection}
 )
 
 // settings reads the values of one section. A getter reports a malformed

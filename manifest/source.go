@@ -24,7 +24,7 @@ type sourceReader struct {
 	incomplete bool
 }
 
-func (s *settings) source(name string) *schema.Source {
+func (s *settings) source(name string) (*schema.Source, []reference) {
 	s.require("files", `a glob such as "files: sales/*.csv"`)
 	s.require("key", `the columns that identify a row, such as "key: [id]"`)
 	s.require("columns", `a list such as "columns: [{name: id, type: int}]"`)
@@ -50,7 +50,7 @@ func (s *settings) source(name string) *schema.Source {
 	}
 	r.deleteWhen()
 	r.strategy()
-	return source
+	return source, r.references()
 }
 
 // maxIdentifying leaves the history's index, of at most 32 columns on SQL

@@ -21,6 +21,8 @@ type Source struct {
 	DeleteWhen DeleteWhen
 	// DuplicateKeys applies to rows of one file with equal key and sequence_by.
 	DuplicateKeys DuplicateKeys
+	// References name the sources whose keys this one's rows hold.
+	References []Reference `json:",omitempty"`
 
 	Strategy  Strategy
 	Watermark Watermark
@@ -57,6 +59,13 @@ type DeleteWhen struct {
 	Column string
 	// Values are canonical text.
 	Values []string
+}
+
+// Reference says that some columns hold the key of another source, the parent.
+type Reference struct {
+	Source string
+	// Columns are the child's, in the order of the parent's key.
+	Columns []string
 }
 
 // DuplicateKeys says what to do with a file in which different rows have the

@@ -108,7 +108,10 @@ func (s *source) resolveEncoding() error {
 
 // Settings returns the source's row of the sources table, in that table's order.
 func (s *source) Settings() (string, error) {
-	described, err := json.Marshal(s.Source)
+	// References do not change how a file is read, so they must not cause a reread.
+	read := *s.Source
+	read.References = nil
+	described, err := json.Marshal(read)
 	fingerprint := fmt.Sprintf("%x", sha256.Sum256(described))[:16]
 	markFolder, markName := path.Split(s.WatermarkPath)
 	lookback, expectEvery, delimiter, escape := "NULL", "NULL", "NULL", `"`

@@ -41,6 +41,11 @@ var table = []row{
 		supported: everyTarget,
 	},
 	{
+		// Only the simulator reads it, so there is nothing for a target to follow.
+		settings:  []string{"references", "reference.source", "reference.columns"},
+		supported: everyTarget,
+	},
+	{
 		settings:  []string{"strategy: watermark"},
 		supported: []schema.Target{schema.Spark, schema.Dataflow},
 		refused:   map[schema.Target]string{schema.ADF: "it filters rows, and Data Factory follows files; use ledger or file_time, or the dataflow target"},
