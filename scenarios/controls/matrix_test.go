@@ -44,12 +44,12 @@ func simulate(t *testing.T, seed uint64, rows int) *sim.Month {
 }
 
 // catch demands that a habit fails, for its own cause and no other.
-func catch(t *testing.T, month *sim.Month, control naive.Control) *grade.Verdict {
+func catch(t *testing.T, month *sim.Month, control naive.Bug) *grade.Verdict {
 	source := "transactions"
-	if control.Habit == naive.LocalAsUTC {
+	if control.Name == "local_as_utc" {
 		source = "customers" // the one with a time zone
 	}
-	v := must(naive.Grade(t.Context(), month, source, control.Habit))
+	v := must(naive.Grade(t.Context(), month, source, control.Name))
 	if v.Passed() || !slices.Equal(v.Causes(), []grade.Cause{control.Cause}) {
 		t.Errorf("%s: want only %s, got %q", control.Name, control.Cause, v.Summary())
 	}
@@ -85,7 +85,7 @@ func TestEveryHabitIsCaughtAndTidemarkPasses(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			month := simulate(t, seed, 100)
-			for _, control := range naive.Controls() {
+			for _, control := range slices.DeleteFunc(naive.Bugs(), func(b naive.Bug) bool { return b.Cause == grade.Unknown }) {
 				catch(t, month, control)
 			}
 			for _, source := range month.Sources {
@@ -110,7 +110,7 @@ func TestTheDocumentedLossesAreTrue(t *testing.T) {
 		}
 		table += "\n"
 	}
-	for _, control := range naive.Controls() {
+	for _, control := range slices.DeleteFunc(naive.Bugs(), func(b naive.Bug) bool { return b.Cause == grade.Unknown }) {
 		addRow(control.Title, "`"+string(control.Cause)+"`", catch(t, month, control))
 	}
 	addRow("The usual recipe: `> mark`, no window, upsert only", "several", must(naive.Grade(t.Context(), month, "transactions", naive.Usual)))

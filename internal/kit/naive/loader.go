@@ -1,13 +1,15 @@
-// Package naive is a small loader in memory that is right by default, with a
-// switch for each habit of the usual recipes. It reads the delivered files, and
-// knows nothing of the truth. Its habits are the controls of the scenario kit:
-// each must fail, and for its own reason.
+// Package naive is a small loader in memory that is right by default, with hooks for
+// the bugs of real pipelines. It reads the delivered files, and knows nothing of the
+// truth. Its bugs are the controls of the scenario kit: each must fail, and for its own
+// reason.
 package naive
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tidemark/tidemark/csvfile"
@@ -16,19 +18,20 @@ import (
 	"github.com/tidemark/tidemark/sim"
 )
 
-// longWindow is longer than any row of a simulated month is late.
-const longWindow = 31 * 24 * time.Hour
-
 // Loader loads one source, from each file that is new or changed.
 type Loader struct {
 	source *schema.Source
-	habits Habit
+	hooks  []hook
 	reader csvfile.Source
+	// parsed keeps files as the right reader sees them. It is nil if they are not shared.
+	parsed map[fingerprint]*parsedFile
 	scale  grade.Scale
 	// key and sequence are positions of columns.
 	key, sequence []int
 
 	progress
+	// arrivals lists the files that the current run found new or changed.
+	arrivals []file
 	// history holds the rows of every file version, by key; table is the target.
 	history map[string][]row
 	table   map[string][]sim.Row
@@ -38,7 +41,7 @@ type Loader struct {
 
 // progress is what a run remembers for the next, apart from the rows.
 type progress struct {
-	ledger map[string]ledgerEntry
+	ledger map[string]file
 	// rowMark and fileMark are the greatest watermark value and file time so far.
 	rowMark  int64
 	fileMark time.Time
@@ -52,15 +55,31 @@ type Run struct {
 	Crash bool
 }
 
-// New returns a loader with an empty table.
-func New(source *schema.Source, habits Habit) (*Loader, error) {
-	reader, err := newReader(source, habits)
-	return &Loader{
-		source: source, habits: habits, reader: reader, scale: grade.ScaleOf(source),
+// New returns a loader with an empty table. A bug that does not apply to the source is left out.
+func New(source *schema.Source, habit Habit) (l *Loader, err error) {
+	l = &Loader{
+		source: source, scale: grade.ScaleOf(source),
 		key: positions(source, source.Key), sequence: positions(source, source.SequenceBy),
-		progress: progress{ledger: map[string]ledgerEntry{}, rowMark: grade.NoMark},
+		progress: progress{ledger: map[string]file{}, rowMark: grade.NoMark},
 		history:  map[string][]row{}, table: map[string][]sim.Row{},
-	}, err
+	}
+	bugs := Bugs()
+	for name := range strings.FieldsFuncSeq(string(habit), func(r rune) bool { return r == '+' }) {
+		i := slices.IndexFunc(bugs, func(b Bug) bool { return b.Name == Habit(name) })
+		if i < 0 {
+			return nil, fmt.Errorf("there is no bug %q", name)
+		}
+		if bugs[i].Lacks(source) != "" {
+			continue
+		}
+		if pair, ok := bugs[i].hook.(both); ok {
+			l.hooks = append(l.hooks, pair[:]...)
+		} else {
+			l.hooks = append(l.hooks, bugs[i].hook)
+		}
+	}
+	l.reader, err = l.newReader()
+	return l, err
 }
 
 func positions(source *schema.Source, names []string) []int {
@@ -70,6 +89,8 @@ func positions(source *schema.Source, names []string) []int {
 	}
 	return found
 }
+
+func (l *Loader) has(wanted lapse) bool { return slices.Contains(hooksOf[lapse](l), wanted) }
 
 // Load makes one run over a landing folder.
 func (l *Loader) Load(ctx context.Context, landing string, run Run) error {
@@ -83,66 +104,55 @@ func (l *Loader) Load(ctx context.Context, landing string, run Run) error {
 func (l *Loader) load(ctx context.Context, files []file, run Run) error {
 	next := l.progress
 	next.ledger, next.lastRun = maps.Clone(l.ledger), run
+	l.arrivals = slices.DeleteFunc(slices.Clone(files), func(f file) bool { return l.ledger[f.path].hash == f.hash })
 	var stage []*version
-	for _, f := range files {
-		before, known := l.ledger[f.path]
-		if known && before.matches(f) {
-			continue
-		}
-		if l.skipsFile(f.modified) {
-			next.ledger[f.path] = ledgerEntry{f.size, f.modified, before.hash}
+	for _, f := range l.arrivals {
+		next.ledger[f.path] = f
+		if slices.ContainsFunc(hooksOf[skipFile](l), func(skips skipFile) bool { return skips(l, f) }) {
 			continue
 		}
 		v, err := l.read(ctx, f)
 		if err != nil {
 			return err
 		}
-		next.ledger[f.path] = ledgerEntry{f.size, f.modified, v.hash}
 		if f.modified.After(next.fileMark) {
 			next.fileMark = f.modified
 		}
-		if known && before.hash == v.hash {
-			continue
-		}
 		// A file that replaces its rows has to bring them all.
-		if !known || l.habits.has(UpsertOnly) || l.source.Appends() {
-			v.rows = slices.DeleteFunc(v.rows, l.skipsRow)
+		if !knownName(l, f) || l.has(rewritesWithdrawNothing) || l.source.Appends() || l.rowMark == grade.NoMark {
+			l.applyWatermark(v)
 		}
 		next.rowMark = l.raise(next.rowMark, v.rows, run)
 		stage = append(stage, v)
 	}
-	if !run.Crash || l.habits.has(SeparateCommit) {
-		l.progress = next
-	}
 	if !run.Crash {
 		l.merge(stage)
+		for _, after := range hooksOf[afterRun](l) {
+			after(l, stage)
+		}
+	}
+	if !run.Crash || l.has(marksSavedFirst) {
+		l.progress = next
 	}
 	return nil
 }
 
-// skipsFile is where a watermark on files goes wrong.
-func (l *Loader) skipsFile(modified time.Time) bool {
-	marksFiles := l.habits.has(TrustFileTime|ClockMark) || l.source.Watermark.Column == ""
-	return l.habits.has(TrustFileTime) && modified.Before(l.fileMark) ||
-		l.habits.has(StrictlyGreater) && marksFiles && modified.Equal(l.fileMark) ||
-		l.habits.has(ClockMark) && modified.After(l.lastRun.Start) && modified.Before(l.lastRun.End)
-}
-
-// skipsRow is where a watermark on rows goes wrong, or follows the source's strategy.
-func (l *Loader) skipsRow(r row) bool {
-	level, ok := l.scale.Level(r.cells)
+// applyWatermark drops the rows that the source's strategy skips, or a bug does.
+func (l *Loader) applyWatermark(v *version) {
 	window := l.source.Watermark.LookbackIDs + l.source.Watermark.Lookback.Microseconds()
-	return ok && (l.source.Strategy == schema.StrategyWatermark && level+window < l.rowMark ||
-		l.habits.has(StrictlyGreater) && level == l.rowMark ||
-		l.habits.has(NoWindow) && level < l.rowMark ||
-		l.habits.has(MaxMark) && !l.scale.IDs && level+longWindow.Microseconds() < l.rowMark)
+	if l.source.Strategy == schema.StrategyWatermark {
+		v.rows = slices.DeleteFunc(v.rows, func(r row) bool { return r.level != grade.NoMark && r.level+window < l.rowMark })
+	}
+	for _, skips := range hooksOf[skipRow](l) {
+		v.rows = slices.DeleteFunc(v.rows, func(r row) bool { return skips(l, r) })
+	}
 }
 
 func (l *Loader) raise(mark int64, rows []row, run Run) int64 {
+	unbounded := l.scale.IDs || l.has(futureMovesMark)
 	for _, r := range rows {
-		level, ok := l.scale.Level(r.cells)
-		if ok && (l.scale.IDs || level <= run.Start.UnixMicro() || l.habits.has(MaxMark)) {
-			mark = max(mark, level)
+		if unbounded || r.level <= run.Start.UnixMicro() {
+			mark = max(mark, r.level)
 		}
 	}
 	return mark

@@ -10,6 +10,14 @@ import (
 	"github.com/tidemark/tidemark/sim"
 )
 
+// merge is what a run knows of one key.
+type merge struct {
+	// live is what the table held before.
+	live []sim.Row
+	// all is the key's history, of which this run brought staged.
+	all, staged []row
+}
+
 // merge applies the file versions of one run.
 func (l *Loader) merge(stage []*version) {
 	touched := map[string]bool{}
@@ -20,13 +28,18 @@ func (l *Loader) merge(stage []*version) {
 			l.history[r.key], touched[r.key] = append(l.history[r.key], r), true
 		}
 	}
+	withdraws := !l.has(rewritesWithdrawNothing)
 	for _, old := range l.versions {
-		if !old.withdrawn && !l.habits.has(UpsertOnly) && l.replaced(old) {
+		if withdraws && !old.withdrawn && l.replaced(old, stage) {
 			old.withdrawn = true
 			for _, r := range old.rows {
 				touched[r.key] = true
 			}
 		}
+	}
+	decide := onMerge(func(l *Loader, m merge) []sim.Row { return l.best(m.all) })
+	for _, wrong := range hooksOf[onMerge](l) {
+		decide = wrong
 	}
 	for key := range touched {
 		rows := slices.DeleteFunc(l.history[key], func(r row) bool { return r.from.withdrawn })
@@ -36,7 +49,7 @@ func (l *Loader) merge(stage []*version) {
 		if staged < 0 {
 			staged = len(rows)
 		}
-		if result := l.decide(l.table[key], rows, rows[staged:]); result != nil {
+		if result := decide(l, merge{l.table[key], rows, rows[staged:]}); len(result) > 0 {
 			l.table[key] = result
 		} else {
 			delete(l.table, key)
@@ -45,43 +58,49 @@ func (l *Loader) merge(stage []*version) {
 }
 
 // replaced reports whether a rewrite or a later snapshot takes a version's place.
-func (l *Loader) replaced(old *version) bool {
-	return slices.ContainsFunc(l.versions, func(v *version) bool {
+func (l *Loader) replaced(old *version, stage []*version) bool {
+	rivals := stage
+	if l.source.Snapshot {
+		rivals = l.versions
+	}
+	return slices.ContainsFunc(rivals, func(v *version) bool {
 		return v.path == old.path && v.number > old.number && !l.source.Appends() ||
 			l.source.Snapshot && schema.ComparePaths(v.path, old.path) > 0
 	})
 }
 
-// decide is the MERGE for one key: it returns what becomes of its live rows.
-func (l *Loader) decide(live []sim.Row, all, staged []row) []sim.Row {
-	if len(all) == 0 {
+// best returns the winner among a key's rows, or nothing if that is a delete.
+func (l *Loader) best(rows []row) []sim.Row {
+	if len(rows) == 0 {
 		return nil
 	}
-	winner := slices.MaxFunc(all, l.compare)
-	if len(staged) > 0 && (l.habits.has(BlindUpdate) && live != nil && !winner.deleted || l.habits.has(NoTombstones) && winner.deleted) {
-		winner = slices.MaxFunc(staged, l.compare)
+	if winner := slices.MaxFunc(rows, l.compare); !winner.deleted {
+		return []sim.Row{winner.cells}
 	}
-	switch {
-	case winner.deleted:
-		return nil
-	case live == nil && len(staged) > 1 && l.habits.has(RepeatedKeys):
-		for _, r := range staged {
-			if !r.deleted {
-				live = append(live, r.cells)
-			}
-		}
-		return live
-	}
-	return slices.Repeat([]sim.Row{winner.cells}, max(1, len(live)))
+	return nil
 }
 
-// compare ranks two rows of a key by sequence_by, file order, version and line.
+// compare ranks two rows of a key.
 func (l *Loader) compare(a, b row) int {
+	for _, wrong := range hooksOf[onRank](l) {
+		if order := wrong(l, a, b); order != 0 {
+			return order
+		}
+	}
+	return cmp.Or(l.compareSequence(a, b), comparePlaces(a, b))
+}
+
+func (l *Loader) compareSequence(a, b row) int {
 	for _, i := range l.sequence {
 		if order := compareCells(l.source.Columns[i].Type, a.cells[i], b.cells[i]); order != 0 {
 			return order
 		}
 	}
+	return 0
+}
+
+// comparePlaces ranks by file order, version and line.
+func comparePlaces(a, b row) int {
 	return cmp.Or(schema.ComparePaths(a.from.path, b.from.path), a.from.number-b.from.number, cmp.Compare(a.line, b.line))
 }
 

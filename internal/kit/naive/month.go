@@ -6,40 +6,85 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/internal/kit/grade"
+	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim"
 )
 
-// Grade runs a loader through a whole month, once a day, and judges its table.
-// One run crashes and is repeated. Files are read where the month keeps them.
-func Grade(ctx context.Context, month *sim.Month, source string, habits Habit) (*grade.Verdict, error) {
-	described := month.Source(source)
-	if described == nil {
+// Trial is one source of a month, ready for any number of loaders. They share the work of
+// parsing, so it is for one goroutine at a time.
+type Trial struct {
+	month  *sim.Month
+	source *schema.Source
+	// landings holds the landing folder of each day. Files are read where the month keeps them.
+	landings [][]file
+	crashDay int
+	parsed   map[fingerprint]*parsedFile
+}
+
+// NewTrial lists a source's files.
+func NewTrial(month *sim.Month, source string) (*Trial, error) {
+	t := &Trial{month: month, source: month.Source(source), crashDay: quietDay(month, source), parsed: map[fingerprint]*parsedFile{}}
+	if t.source == nil {
 		return nil, fmt.Errorf("%s has no source %q", month.Dir, source)
 	}
-	loader, err := New(described, habits)
+	var landing []file
+	for day := 1; day <= month.Options.Days; day++ {
+		for _, d := range month.Deliveries(day) {
+			if d.Source != source {
+				continue
+			}
+			f, err := describe(d.Path, month.File(d), d.ModTime)
+			if err != nil {
+				return nil, err
+			}
+			landing = append(slices.DeleteFunc(landing, func(old file) bool { return old.path == d.Path }), f)
+		}
+		t.landings = append(t.landings, slices.Clone(landing))
+	}
+	return t, nil
+}
+
+// Play runs a new loader through the month, twice a day. One run crashes and is repeated.
+func (t *Trial) Play(ctx context.Context, habit Habit) (*Loader, error) {
+	loader, err := New(t.source, habit)
 	if err != nil {
 		return nil, err
 	}
-	var landing []file
-	crash := quietDay(month, source)
-	for day := 1; day <= month.Options.Days; day++ {
-		for _, d := range month.Deliveries(day) {
-			if d.Source == source {
-				landing = slices.DeleteFunc(landing, func(f file) bool { return f.path == d.Path })
-				landing = append(landing, file{d.Path, month.File(d), d.Size, d.ModTime})
-			}
+	if !loader.misreads() {
+		loader.parsed = t.parsed
+	}
+	for i, landing := range t.landings {
+		run := Run{Start: t.month.RunStart(i + 1), End: t.month.RunEnd(i + 1)}
+		runs := []Run{run, run}
+		if i+1 == t.crashDay {
+			runs = []Run{{run.Start, run.End, true}, run, run}
 		}
-		run := Run{Start: month.RunStart(day), End: month.RunEnd(day)}
-		if day == crash {
-			if err := loader.load(ctx, landing, Run{run.Start, run.End, true}); err != nil {
+		for _, run := range runs {
+			if err := loader.load(ctx, landing, run); err != nil {
 				return nil, err
 			}
 		}
-		if err := loader.load(ctx, landing, run); err != nil {
-			return nil, err
-		}
 	}
-	return grade.Judge(month, loader.Table(), grade.Options{})
+	return loader, nil
+}
+
+// Grade plays the month, and judges the last table.
+func (t *Trial) Grade(ctx context.Context, habit Habit) (*grade.Verdict, error) {
+	loader, err := t.Play(ctx, habit)
+	if err != nil {
+		return nil, err
+	}
+	return grade.Judge(t.month, loader.Table(), grade.Options{})
+}
+
+// Grade is [Trial.Grade] for a single loader.
+func Grade(ctx context.Context, month *sim.Month, source string, habit Habit) (*grade.Verdict, error) {
+	t, err := NewTrial(month, source)
+	if err != nil {
+		return nil, err
+	}
+	t.parsed = nil // Nothing would read it again.
+	return t.Grade(ctx, habit)
 }
 
 // quietDay picks the day to crash on: the latest day before the last that delivers one

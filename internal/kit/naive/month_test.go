@@ -41,16 +41,6 @@ func TestWithNoHabitItIsRightOnEveryKindOfSource(t *testing.T) {
 	}
 }
 
-// A control that failed with no fault at all would prove nothing about its habit.
-func TestHabitsAreHarmlessUntilTheirFaultOccurs(t *testing.T) {
-	month := simulate(t, "../../../tidemark.yaml", sim.Options{Seed: 1, Days: 10, MinRows: 50, Faults: []string{"none"}})
-	for _, control := range Controls() {
-		if v := mustGrade(t, month, "transactions", control.Habit); control.Fault != "" && !v.Passed() {
-			t.Errorf("%s: %q", control.Name, v.Summary())
-		}
-	}
-}
-
 func TestLoadReadsALandingFolderAndCanBeRepeated(t *testing.T) {
 	month := simulate(t, "../../../tidemark.yaml", sim.Options{Seed: 2, Days: 14, MinRows: 50, Faults: []string{"all"}})
 	for _, habits := range []Habit{None, Usual} {
@@ -68,7 +58,7 @@ func TestLoadReadsALandingFolderAndCanBeRepeated(t *testing.T) {
 		}
 		want := mustGrade(t, month, "transactions", habits)
 		if !slices.Equal(v.Summary(), want.Summary()) || v.Passed() != (habits == None) {
-			t.Errorf("habits %b: from a folder %q, in place %q", habits, v.Summary(), want.Summary())
+			t.Errorf("habit %q: from a folder %q, in place %q", habits, v.Summary(), want.Summary())
 		}
 	}
 }

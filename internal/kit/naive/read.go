@@ -2,43 +2,54 @@ package naive
 
 import (
 	"bytes"
+	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tidemark/tidemark/csvfile"
+	"github.com/tidemark/tidemark/csvfile/cell"
+	"github.com/tidemark/tidemark/internal/kit/grade"
 	"github.com/tidemark/tidemark/load/dynamic"
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim"
 )
 
-// file is an entry of the landing folder, whose bytes are at onDisk.
-type file struct {
-	path, onDisk string
-	size         int64
-	modified     time.Time
-}
-
-type ledgerEntry struct {
-	size     int64
-	modified time.Time
-	hash     [sha256.Size]byte
-}
-
-func (e ledgerEntry) matches(f file) bool { return e.size == f.size && e.modified.Equal(f.modified) }
-
-// version is one content of a file.
-type version struct {
+// fingerprint is all that decides how a file is read.
+type fingerprint struct {
 	path string
 	hash [sha256.Size]byte
-	rows []row
+}
+
+// file is an entry of the landing folder, whose bytes are at onDisk.
+type file struct {
+	fingerprint
+	onDisk   string
+	size     int
+	modified time.Time
+}
+
+// parsedFile is what the reader makes of a file.
+type parsedFile struct {
+	rows    []row
+	summary csvfile.Summary
+}
+
+// version is one content of a file, as one loader keeps it.
+type version struct {
+	file
+	parsedFile
+	// empty is set if the file has no rows, good or bad.
+	empty bool
 	// number counts versions in order of arrival.
 	number    int
 	withdrawn bool
@@ -48,53 +59,152 @@ type row struct {
 	key     string
 	cells   sim.Row
 	deleted bool
-	from    *version
-	line    int64
+	// level is the watermark's value, or [grade.NoMark].
+	level int64
+	from  *version
+	line  int64
+}
+
+func describe(path, onDisk string, modified time.Time) (file, error) {
+	content, err := os.ReadFile(onDisk)
+	return file{fingerprint{path, sha256.Sum256(content)}, onDisk, len(content), modified}, err
 }
 
 func list(landing, glob string) (files []file, err error) {
 	err = doublestar.GlobWalk(os.DirFS(landing), glob, func(path string, entry fs.DirEntry) error {
 		info, err := entry.Info()
-		if err == nil {
-			files = append(files, file{path, filepath.Join(landing, filepath.FromSlash(path)), info.Size(), info.ModTime()})
+		if err != nil {
+			return err
 		}
+		f, err := describe(path, filepath.Join(landing, filepath.FromSlash(path)), info.ModTime())
+		files = append(files, f)
 		return err
 	}, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
 	return files, err
 }
 
-// newReader changes the source's description so that the reader makes the mistakes of the
-// given habits.
-func newReader(source *schema.Source, habits Habit) (csvfile.Source, error) {
-	bent := *source
-	if habits.has(LocalAsUTC) {
-		bent.CSV.Timezone = ""
-	}
-	if habits.has(ByPosition) && !source.CSV.NoHeader {
-		bent.CSV.NoHeader, bent.MaxRejected = true, new(1.0)
-		bent.CSV.SkipRows++
-	}
-	return dynamic.New(&bent)
+// misreads reports whether the loader has a bug in parsing.
+func (l *Loader) misreads() bool {
+	return len(hooksOf[onSettings](l))+len(hooksOf[onBytes](l))+len(hooksOf[onCell](l)) > 0
 }
 
-// read returns a file's valid rows. A file that cannot be read has none.
+func (l *Loader) newReader() (csvfile.Source, error) {
+	told := *l.source
+	told.Columns = slices.Clone(told.Columns)
+	if l.misreads() {
+		told.MaxRejected = new(1.0) // The bug loses only the rows that it spoils.
+	}
+	for _, change := range hooksOf[onSettings](l) {
+		change(&told)
+	}
+	reader, err := dynamic.New(&told)
+	for _, change := range hooksOf[onCell](l) {
+		reader.Decoder = cellChanger{reader.Decoder, told.Columns, change}
+	}
+	return reader, err
+}
+
+// cellChanger is a decoder that changes each cell's text first.
+type cellChanger struct {
+	cell.Decoder
+	columns []schema.Column
+	change  onCell
+}
+
+func (d cellChanger) Decode(src *cell.Records, dst *cell.Batch) []cell.Reject {
+	var changed cell.Records
+	for record := range src.Len() {
+		cells := make([][]byte, len(d.columns))
+		for i := range cells {
+			cells[i] = []byte(d.change(&d.columns[i], string(src.Cell(record, i))))
+		}
+		changed.Append(cells...)
+	}
+	return d.Decoder.Decode(&changed, dst)
+}
+
+// read returns a file's valid rows, as the loader's bugs leave them.
 func (l *Loader) read(ctx context.Context, f file) (*version, error) {
+	parsed, err := l.parse(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	v := &version{file: f, parsedFile: *parsed, empty: parsed.summary.Accepted+parsed.summary.Rejected == 0}
+	v.rows = make([]row, 0, len(parsed.rows))
+	changes, keyOf := hooksOf[onValue](l), onKey(joinKey)
+	for _, wrong := range hooksOf[onKey](l) {
+		keyOf = wrong
+	}
+	parts := make([]string, len(l.key))
+	for _, r := range parsed.rows {
+		for _, change := range changes {
+			r.cells = slices.Clone(r.cells)
+			for i := range r.cells {
+				r.cells[i] = change(&l.source.Columns[i], r.cells[i])
+			}
+		}
+		for i, column := range l.key {
+			parts[i] = r.cells[column]
+		}
+		r.key, r.from = keyOf(parts), v
+		// A row cannot be ranked once a bug has made its key or sequence NULL.
+		if !slices.Contains(parts, "") && !slices.ContainsFunc(l.sequence, func(i int) bool { return r.cells[i] == "" }) {
+			v.rows = append(v.rows, r)
+		}
+	}
+	for _, keep := range hooksOf[onFile](l) {
+		v.rows = keep(l, v)
+	}
+	return v, nil
+}
+
+// parse gives no rows for a file that cannot be read.
+func (l *Loader) parse(ctx context.Context, f file) (*parsedFile, error) {
+	if known := l.parsed[f.fingerprint]; known != nil {
+		return known, nil
+	}
 	content, err := os.ReadFile(f.onDisk)
 	if err != nil {
 		return nil, err
 	}
-	v := &version{path: f.path, hash: sha256.Sum256(content)}
-	_, err = l.reader.Scan(ctx, f.path, bytes.NewReader(content), func(chunk *csvfile.Chunk) error {
+	for _, change := range hooksOf[onBytes](l) {
+		content = change(withoutGzip(content))
+	}
+	parsed := &parsedFile{}
+	parsed.summary, err = l.reader.Scan(ctx, f.path, bytes.NewReader(content), func(chunk *csvfile.Chunk) error {
 		for i, line := range chunk.Lines {
-			cells := spell(chunk, i)
-			v.rows = append(v.rows, row{l.keyOf(cells), cells, chunk.Rows.Deleted[i], v, line})
+			r := row{cells: spell(chunk, i), deleted: chunk.Rows.Deleted[i], level: grade.NoMark, line: line}
+			if level, ok := l.scale.Level(r.cells); ok {
+				r.level = level
+			}
+			parsed.rows = append(parsed.rows, r)
 		}
 		return nil
 	})
 	if errors.As(err, new(*csvfile.FileError)) {
-		v.rows, err = nil, nil
+		parsed.rows, err = nil, nil
 	}
-	return v, err
+	if l.parsed != nil && err == nil {
+		l.parsed[f.fingerprint] = parsed
+	}
+	return parsed, err
+}
+
+func withoutGzip(content []byte) []byte {
+	if zipped, err := gzip.NewReader(bytes.NewReader(content)); err == nil {
+		if plain, err := io.ReadAll(zipped); err == nil {
+			return plain
+		}
+	}
+	return content
+}
+
+// withoutUTF16 turns marked UTF-16 into marked UTF-8, in which a quote is one byte.
+func withoutUTF16(content []byte) []byte {
+	if plain, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(content); err == nil {
+		return append([]byte("\uFEFF"), plain...)
+	}
+	return content
 }
 
 func spell(chunk *csvfile.Chunk, i int) sim.Row {
@@ -106,12 +216,4 @@ func spell(chunk *csvfile.Chunk, i int) sim.Row {
 		}
 	}
 	return cells
-}
-
-func (l *Loader) keyOf(cells sim.Row) string {
-	parts := make([]string, len(l.key))
-	for i, column := range l.key {
-		parts[i] = cells[column]
-	}
-	return strings.Join(parts, "\x00")
 }

@@ -76,16 +76,13 @@ func expect(t *testing.T, p *Prover, scenario Scenario, outcome report.Outcome, 
 
 func TestEachHabitFailsIsShrunkAndReplays(t *testing.T) {
 	source := transactions.Source.Schema
-	for _, control := range naive.Controls() {
-		name := string(control.Fault)
-		switch control.Habit {
-		case naive.LocalAsUTC:
-			continue // This source is in UTC.
-		case naive.SeparateCommit:
-			name = "crashes"
-		}
-		t.Run(control.Name, func(t *testing.T) {
-			wrong, right := naiveProver(t, source, control.Habit), naiveProver(t, source, naive.None)
+	for habit, name := range map[naive.Habit]string{
+		"strictly_greater": "tie", "no_window": "late_row", "max_mark": "future_row", "clock_mark": "mid_run_file",
+		"trust_file_time": "old_mtime", "repeated_keys": "duplicate_row", "blind_update": "stale_row", "upsert_only": "correction",
+		"no_tombstones": "late_after_delete", "by_position": "column_reordered", "separate_commit": "crashes",
+	} {
+		t.Run(string(habit), func(t *testing.T) {
+			wrong, right := naiveProver(t, source, habit), naiveProver(t, source, naive.None)
 			expect(t, right, named(name), report.Passed, "")
 			result := expect(t, wrong, named(name), report.Failed, "replay it: replay ")
 			t.Log(result.Detail)
