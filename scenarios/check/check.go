@@ -25,7 +25,7 @@ type Loader interface {
 	// files. Its clock reads now. The scenarios "overlap" and "mix" call it
 	// from several goroutines at once, and each call must wait its turn.
 	Load(ctx context.Context, landing string, now time.Time) error
-	// Export writes a source's table as CSV with a header. Rows and columns
+	// Export writes a source's table as CSV with a header, after every run. Rows and columns
 	// may be in any order, and values in any usual spelling. NULL is an empty cell.
 	Export(ctx context.Context, w io.Writer, source string) error
 }
@@ -44,6 +44,10 @@ type Crasher interface {
 type Options struct {
 	// Seeds lists the seeds with which every scenario runs. Default: 1.
 	Seeds []uint64
+	// Faults limits the faults of every scenario to these groups and kinds, or to
+	// "none". The scenario of any other kind is skipped. By default a scenario about
+	// order, reruns or crashes has every fault but those of a file's form.
+	Faults []string
 	// Failures is the folder in which failures are saved. Default:
 	// tidemark-failures in the system's temporary folder.
 	Failures string
@@ -110,7 +114,7 @@ func run(t *testing.T, sources []*schema.Source, options *Options, subject prove
 		t.Fatal("there are no sources to check")
 	}
 	prover := &prove.Prover{
-		Sources: sources, Subject: subject,
+		Sources: sources, Subject: subject, Faults: options.Faults,
 		Failures:      cmp.Or(options.Failures, filepath.Join(os.TempDir(), "tidemark-failures")),
 		ReplayCommand: func(dir string) string { return replayCommand(t.Name(), dir) },
 	}

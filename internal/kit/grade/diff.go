@@ -20,6 +20,9 @@ type Difference struct {
 // returns the differences in key order. Unlike [Judge] it needs no month, names
 // no causes, and never takes the text NULL for a NULL.
 func (t *Table) Diff(expected []sim.Row) []Difference {
+	for _, row := range expected {
+		t.fillIgnored(joinKey(t.keyOf(row)), row)
+	}
 	have, want := t.byKey(t.Rows()), t.byKey(expected)
 	var differences []Difference
 	for _, id := range differingKeys(have, want) {

@@ -52,6 +52,7 @@ func Judge(month *sim.Month, table *Table, options Options) (*Verdict, error) {
 		if options.ExpectLost {
 			history.Events = slices.DeleteFunc(history.Events, func(event sim.Event) bool { return event.Skipped })
 		}
+		table.fillIgnoredFrom(history, day)
 		id, want := joinKey(history.Key), history.At(day)
 		s := mismatch{history, table.matchingRowFirst(table.rows[id], want)}
 		delete(unknownKeys, id)

@@ -24,6 +24,8 @@ type Table struct {
 	notes      []string
 	// nullTextIsAmbiguous is set for an export, in which the text NULL may be either.
 	nullTextIsAmbiguous bool
+	// ignored holds the positions of the columns that are not compared; see [Fit].
+	ignored []int
 }
 
 // record is a row as it was read. Line is 0 if it is not from a file.

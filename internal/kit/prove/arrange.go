@@ -100,13 +100,13 @@ func (m *month) overwritesUnseen(later, earlier Run) bool {
 
 // A disruption is a crash, a lost connection, a rerun or an overlap. It returns the runs
 // that replace the given one.
-type disruption func(run Run, sources int, rng *rand.Rand) []Run
+type disruption func(run Run, b *builder) []Run
 
-func rerun(run Run, _ int, _ *rand.Rand) []Run {
-	return []Run{run, {Now: run.Now.Add(10 * time.Minute)}}
+func rerun(run Run, _ *builder) []Run {
+	return []Run{run, {Now: run.Now.Add(runLength), Day: run.Day}}
 }
 
-func overlap(run Run, _ int, _ *rand.Rand) []Run {
+func overlap(run Run, _ *builder) []Run {
 	run.Rivals = 2
 	return []Run{run}
 }
@@ -116,14 +116,37 @@ const stepsPerSource = 30
 
 // crash kills each attempt at a later step than the one before. The gaps start small, so
 // that a loader with few steps is hit too.
-func crash(run Run, sources int, rng *rand.Rand) []Run {
+func crash(run Run, b *builder) []Run {
+	sources, rng := len(b.sources), b.rng
+	if b.has&canBeKilled != 0 {
+		return []Run{killed(run, sources, rng)}
+	}
 	for step := 1; step < stepsPerSource*sources; step += 1 + rng.IntN(min(3*step, 8*sources)) {
 		run.Crashes = append(run.Crashes, step)
 	}
 	return []Run{run}
 }
 
-func disconnect(run Run, sources int, rng *rand.Rand) []Run {
-	run.Disconnect = 1 + rng.IntN(stepsPerSource*sources*2/3)
+// killed kills a process both by the clock and at its steps. The clock reaches work that no
+// step shows; the steps reach moments too short for the clock, as between two writes.
+func killed(run Run, sources int, rng *rand.Rand) Run {
+	const killsPerSource, mostKills, everyStepUpTo, lastStep = 6, 30, 8, 500
+	kills := min(killsPerSource*sources, mostKills)
+	for i := range kills {
+		run.Kills = append(run.Kills, 1+(98*i+rng.IntN(98))/kills)
+	}
+	run.Kills = slices.Compact(run.Kills)
+	for step := 1; step <= lastStep; step++ {
+		if run.Crashes = append(run.Crashes, step); step >= everyStepUpTo {
+			step += rng.IntN(step / 3)
+		}
+	}
+	// Whichever come first may finish the run's work, so they take turns.
+	run.KillsFirst = run.Day%2 == 0
+	return run
+}
+
+func disconnect(run Run, b *builder) []Run {
+	run.Disconnect = 1 + b.rng.IntN(stepsPerSource*len(b.sources)*2/3)
 	return []Run{run}
 }

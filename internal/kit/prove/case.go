@@ -16,11 +16,17 @@ type Case struct {
 
 // Run is some deliveries, and the load that follows them.
 type Run struct {
-	Now        time.Time  `json:"now"`
+	Now time.Time `json:"now"`
+	// Day is the day of the month, from 1. Format 1 has none.
+	Day        int        `json:"day,omitzero"`
 	Deliveries []Delivery `json:"deliveries,omitempty"`
 	// Crashes are attempts that come first, each killed at the given step. They
 	// end with the first that finishes before its step.
 	Crashes []int `json:"crashes,omitempty"`
+	// Kills are more attempts, each killed after the given percentage of the time that the
+	// run takes. They follow the crashes, unless KillsFirst is set.
+	Kills      []int `json:"kills,omitempty"`
+	KillsFirst bool  `json:"kills_first,omitzero"`
 	// Disconnect is the step at which the load loses its connection, or 0.
 	Disconnect int `json:"disconnect,omitzero"`
 	// Rivals is how many more loads start at the same moment.
@@ -35,6 +41,9 @@ type Delivery struct {
 	Content []byte    `json:"-"`
 	// Records are the data rows, in line order.
 	Records []Record `json:"records"`
+
+	// faults are those that the whole file came with. A saved case has none.
+	faults []sim.Fault
 }
 
 // Record is a data row of a file.
@@ -58,14 +67,17 @@ func (c *Case) source(name string) *schema.Source {
 	return (&schema.Manifest{Sources: c.Sources}).Source(name)
 }
 
+func (c *Case) deliveries() (all []Delivery) {
+	for _, run := range c.Runs {
+		all = append(all, run.Deliveries...)
+	}
+	return all
+}
+
 // fullReload is one run over what the landing folder holds in the end.
 func (c *Case) fullReload() *Case {
-	var all Run
-	for _, run := range c.Runs {
-		all.Now = run.Now
-		all.Deliveries = append(all.Deliveries, run.Deliveries...)
-	}
-	return &Case{Sources: c.Sources, Runs: []Run{all}}
+	last := c.Runs[len(c.Runs)-1]
+	return &Case{Sources: c.Sources, Runs: []Run{{Now: last.Now, Day: last.Day, Deliveries: c.deliveries()}}}
 }
 
 // landed returns the run's deliveries for a source, less those that another of them overwrites.

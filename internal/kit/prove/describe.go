@@ -1,7 +1,9 @@
 package prove
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/tidemark/tidemark/internal/words"
@@ -29,9 +31,11 @@ func (c *Case) describeRuns() []string {
 			files = []string{"nothing new"}
 		}
 		line := fmt.Sprintf("run %d: %s", i+1, strings.Join(firstFew(files), ", "))
-		for _, step := range run.Crashes {
-			line += fmt.Sprintf("; killed at step %d", step)
+		crashes, kills := describeKills("; killed at step %s", run.Crashes), describeKills("; killed after %s percent of its time", run.Kills)
+		if run.KillsFirst {
+			crashes, kills = kills, crashes
 		}
+		line += crashes + kills
 		if run.Disconnect > 0 {
 			line += fmt.Sprintf("; disconnected at step %d", run.Disconnect)
 		}
@@ -41,6 +45,37 @@ func (c *Case) describeRuns() []string {
 		lines = append(lines, line)
 	}
 	return firstFew(lines)
+}
+
+func describeKills(format string, points []int) string {
+	if len(points) == 0 {
+		return ""
+	}
+	texts := make([]string, len(points))
+	for i, point := range points {
+		texts[i] = strconv.Itoa(point)
+	}
+	return fmt.Sprintf(format, strings.Join(firstFew(texts), ", "))
+}
+
+// describeArrivals tells which day, files and faults a run met, as far as the case knows.
+// A source narrows it to that source's files.
+func (c *Case) describeArrivals(run Run, source string) string {
+	var files []string
+	for _, d := range run.Deliveries {
+		if source != "" && d.Source != source {
+			continue
+		}
+		if kinds := c.faultsLeft(d); len(kinds) > 0 {
+			d.Path += " (" + kindList(kinds) + ")"
+		}
+		files = append(files, d.Path)
+	}
+	text := "it met " + cmp.Or(strings.Join(firstFew(files), ", "), "no new file")
+	if run.Day > 0 {
+		text = fmt.Sprintf("on day %d %s", run.Day, text)
+	}
+	return text
 }
 
 func (c *Case) summary() string {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/internal/kit/chaos"
+	"github.com/tidemark/tidemark/internal/kit/grade"
 	"github.com/tidemark/tidemark/load"
 	"github.com/tidemark/tidemark/schema"
 )
@@ -24,6 +25,12 @@ type Loader struct {
 	Load func(ctx context.Context, landing string, now time.Time) ([]load.Result, error)
 	// Export writes a source's table as CSV with a header.
 	Export func(ctx context.Context, w io.Writer, source string) error
+	// Table, if set, reads a source's table in place of Export.
+	Table func(ctx context.Context, source *schema.Source) (*grade.Table, error)
+	// Begin, if set, is told before each run its day, and which sources have files by then.
+	Begin func(day int, arrived []string)
+	// External is set if a run is a process, which dies at once when Load's context ends.
+	External bool
 	// Close removes the tables.
 	Close func(ctx context.Context) error
 	// Crash and Disconnect are optional. Each makes a run that fails at a step,
@@ -37,6 +44,7 @@ type ability uint8
 const (
 	canCrash ability = 1 << iota
 	canDisconnect
+	canBeKilled
 )
 
 func (l *Loader) abilities() (has ability) {
@@ -45,6 +53,9 @@ func (l *Loader) abilities() (has ability) {
 	}
 	if l.Disconnect != nil {
 		has |= canDisconnect
+	}
+	if l.External {
+		has |= canBeKilled
 	}
 	return has
 }

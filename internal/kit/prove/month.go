@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/load/dynamic"
@@ -98,6 +99,11 @@ func (m *month) readFiles(ctx context.Context, source *schema.Source, events map
 				continue
 			}
 			file := Delivery{Source: d.Source, Path: d.Path, ModTime: d.ModTime}
+			for _, fault := range m.Faults {
+				if fault.Source == d.Source && fault.File == d.Path && fault.Day == d.Day {
+					file.faults = append(file.faults, fault)
+				}
+			}
 			if file.Content, err = os.ReadFile(m.File(d)); err != nil {
 				return err
 			}
@@ -136,6 +142,15 @@ func scan(ctx context.Context, reader csvfile.Source, file Delivery) (map[int]si
 		return nil
 	})
 	return rows, err
+}
+
+// dayOf returns the last day whose run starts no later than now.
+func (m *month) dayOf(now time.Time) int {
+	day := len(m.days)
+	for day > 1 && m.RunStart(day).After(now) {
+		day--
+	}
+	return day
 }
 
 var errOffTruth = errors.New("these runs do not lead to the truth")

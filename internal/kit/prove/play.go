@@ -2,6 +2,7 @@ package prove
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,9 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/kit/command"
 	"github.com/tidemark/tidemark/internal/kit/grade"
 	"github.com/tidemark/tidemark/load"
 	"github.com/tidemark/tidemark/schema"
@@ -32,8 +33,10 @@ type Failure struct {
 // symptom is what stays the same while a failure is shrunk.
 type symptom struct {
 	stage stage
-	// source is empty if a run failed.
+	// source is empty if a run of all sources failed.
 	source string
+	// signature tells apart the ways in which a command fails.
+	signature string
 }
 
 type stage uint8
@@ -48,34 +51,62 @@ const (
 // playResult is the outcome of playing a case.
 type playResult struct {
 	failure *Failure
+	// tables are those after the last run.
 	tables  []*grade.Table
 	results [][]load.Result
 	// disruptions counts the crashes, lost connections, reruns and overlaps that really
 	// happened.
 	disruptions int
+	// gaveWay counts the overlapping runs of a command that exited with an error.
+	gaveWay int
+	// took holds how long each run took.
+	took []time.Duration
 }
 
 // dropTimeout bounds the removal of tables, which outlives an interrupt.
 const dropTimeout = time.Minute
 
-// play puts a new loader through a case. An error is not the loader's failure
-// but the harness's: an interrupt, a full disk, tables that cannot be removed.
-func play(ctx context.Context, subject Subject, c *Case) (*playResult, error) {
-	p := &player{ctx: ctx, c: c}
+// extent says how far a case is played.
+type extent bool
+
+const (
+	untilFailure extent = false
+	// toTheEnd goes on after a wrong table, since the causes are read from the last one.
+	toTheEnd extent = true
+)
+
+// play puts a new loader through a case, and compares its tables after every run. An error is
+// not the loader's failure but the harness's: an interrupt, a full disk, tables that cannot be removed.
+func play(ctx context.Context, subject Subject, c *Case, far extent) (*playResult, error) {
+	p := &player{ctx: ctx, c: c, undisturbed: make([]time.Duration, len(c.Runs))}
+	if slices.ContainsFunc(c.Runs, func(run Run) bool { return len(run.Kills) > 0 }) {
+		// A rehearsal measures the time over which each run's kills are spread.
+		calm := &Case{Sources: c.Sources}
+		for _, run := range c.Runs {
+			calm.Runs = append(calm.Runs, Run{Now: run.Now, Day: run.Day, Deliveries: run.Deliveries})
+		}
+		rehearsal, err := play(ctx, subject, calm, far)
+		if err != nil || rehearsal.failure != nil {
+			return rehearsal, err
+		}
+		p.undisturbed = rehearsal.took
+	}
 	err := withLoader(ctx, subject, c.Sources, func(loader *Loader, landing string) error {
 		p.loader, p.landing = loader, landing
 		for i, run := range c.Runs {
 			if err := p.deliver(run); err != nil {
 				return err
 			}
-			if p.run(i, run); p.failure != nil {
-				p.failure.Case = &Case{Sources: c.Sources, Runs: c.Runs[:i+1]}
+			if !p.run(i, run) {
 				return nil
 			}
-		}
-		for _, source := range c.Sources {
-			if err := p.judge(source); err != nil {
-				return err
+			if p.failure == nil || i == len(c.Runs)-1 {
+				if err := p.judge(i); err != nil {
+					return err
+				}
+			}
+			if p.failure != nil && (far == untilFailure || p.failure.stage == exporting) {
+				break
 			}
 		}
 		return nil
@@ -125,17 +156,27 @@ type player struct {
 	c       *Case
 	loader  *Loader
 	landing string
+	// arrived names the sources that have files so far.
+	arrived []string
+	// undisturbed holds how long each run takes if it is not killed.
+	undisturbed []time.Duration
 }
 
+// upTo returns the case as far as a run.
+func (c *Case) upTo(run int) *Case { return &Case{Sources: c.Sources, Runs: c.Runs[:run+1]} }
+
 // fail keeps the first failure.
-func (p *player) fail(s symptom, keys []string, format string, args ...any) {
+func (p *player) fail(run int, s symptom, keys []string, format string, args ...any) {
 	if p.failure == nil {
-		p.failure = &Failure{Case: p.c, Text: fmt.Sprintf(format, args...), symptom: s, keys: keys}
+		p.failure = &Failure{Case: p.c.upTo(run), Text: fmt.Sprintf(format, args...), symptom: s, keys: keys}
 	}
 }
 
 func (p *player) deliver(run Run) error {
 	for _, d := range run.Deliveries {
+		if !slices.Contains(p.arrived, d.Source) {
+			p.arrived = append(p.arrived, d.Source)
+		}
 		path := filepath.Join(p.landing, filepath.FromSlash(d.Path))
 		if err := writeFile(path, d.Content); err != nil {
 			return err
@@ -147,85 +188,65 @@ func (p *player) deliver(run Run) error {
 	return nil
 }
 
-func (p *player) run(i int, run Run) {
-	results, err := p.load(run)
-	if err != nil {
-		p.fail(symptom{stage: running}, nil, "run %d failed: %v", i+1, err)
+// run reports whether the run came to its end.
+func (p *player) run(i int, run Run) bool {
+	if p.loader.Begin != nil {
+		p.loader.Begin(cmp.Or(run.Day, i+1), p.arrived)
 	}
-	p.results = append(p.results, results)
+	began := time.Now()
+	results, err := p.load(run, p.undisturbed[i])
+	p.results, p.took = append(p.results, results), append(p.took, time.Since(began))
+	if err != nil {
+		s, output := symptom{stage: running}, ""
+		if call, ok := errors.AsType[*sourceError](err); ok {
+			s.source = call.source
+		}
+		if failure, ok := errors.AsType[*command.Failure](err); ok {
+			err, s.signature, output = failure, failure.Signature(), strings.Join(append([]string{""}, failure.Output...), "\n| ")
+		}
+		p.fail(i, s, nil, "run %d failed: %v; %s%s", i+1, err, p.c.describeArrivals(run, s.source), output)
+	}
 	for _, r := range results {
 		if changed := r.Inserted + r.Updated + r.Deleted; changed > 0 && len(run.Deliveries) == 0 {
-			p.fail(symptom{rerunning, r.Source}, nil, "%s: run %d changed %d of its rows, though nothing had arrived", r.Source, i+1, changed)
+			p.fail(i, symptom{stage: rerunning, source: r.Source}, nil, "%s: run %d changed %d of its rows, though nothing had arrived", r.Source, i+1, changed)
 		}
 	}
+	return err == nil
 }
 
-func (p *player) load(run Run) ([]load.Result, error) {
-	if len(run.Crashes) > 0 && p.loader.Crash == nil || run.Disconnect > 0 && p.loader.Disconnect == nil {
-		return nil, errors.New("the case makes a run fail on purpose, which this loader offers no way to do")
-	}
-	for _, step := range run.Crashes {
-		crashed, err := p.loader.Crash(p.ctx, p.landing, run.Now, step)
+// judge compares the tables after a run. A source need have no table before its first file.
+func (p *player) judge(run int) error {
+	for _, source := range p.c.Sources {
+		if !slices.Contains(p.arrived, source.Name) {
+			continue
+		}
+		want, err := p.c.upTo(run).expected(source)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if !crashed {
-			break
+		got, err := p.export(source)
+		if err != nil {
+			p.fail(run, symptom{stage: exporting, source: source.Name}, nil, "%s: cannot read the table after run %d: %v", source.Name, run+1, err)
+			continue
 		}
-		p.disruptions++
-	}
-	switch {
-	case run.Disconnect > 0:
-		cut, err := p.loader.Disconnect(p.ctx, p.landing, run.Now, run.Disconnect)
-		if cut {
-			p.disruptions++
+		if run == len(p.c.Runs)-1 {
+			p.tables = append(p.tables, got)
 		}
-		return nil, err
-	case run.Rivals > 0:
-		p.disruptions++
-		return nil, p.race(run)
-	case len(run.Deliveries) == 0:
-		p.disruptions++
-	}
-	return p.loader.Load(p.ctx, p.landing, run.Now)
-}
-
-func (p *player) race(run Run) error {
-	errs, start := make([]error, 1+run.Rivals), make(chan struct{})
-	var rivals sync.WaitGroup
-	for i := range errs {
-		rivals.Go(func() {
-			<-start
-			_, errs[i] = p.loader.Load(p.ctx, p.landing, run.Now)
-		})
-	}
-	close(start)
-	rivals.Wait()
-	return errors.Join(errs...)
-}
-
-func (p *player) judge(source *schema.Source) error {
-	want, err := p.c.expected(source)
-	if err != nil {
-		return err
-	}
-	got, err := p.export(source)
-	if err != nil {
-		p.fail(symptom{exporting, source.Name}, nil, "%s: cannot read the table: %v", source.Name, err)
-		return nil
-	}
-	p.tables = append(p.tables, got)
-	var keys, lines []string
-	for _, d := range got.Diff(slices.Collect(maps.Values(want))) {
-		keys, lines = append(keys, joinKey(d.Key)), append(lines, source.Name+": "+d.Text)
-	}
-	if len(keys) > 0 {
-		p.fail(symptom{comparing, source.Name}, keys, "%s", strings.Join(firstFew(lines), "\n"))
+		var keys, lines []string
+		for _, d := range got.Diff(slices.Collect(maps.Values(want))) {
+			keys, lines = append(keys, joinKey(d.Key)), append(lines, fmt.Sprintf("%s: %s after run %d", source.Name, d.Text, run+1))
+		}
+		if len(keys) > 0 {
+			p.fail(run, symptom{stage: comparing, source: source.Name}, keys, "%s", strings.Join(firstFew(lines), "\n"))
+		}
 	}
 	return nil
 }
 
 func (p *player) export(source *schema.Source) (*grade.Table, error) {
+	if p.loader.Table != nil {
+		return p.loader.Table(p.ctx, source)
+	}
 	var text bytes.Buffer
 	if err := p.loader.Export(p.ctx, &text, source.Name); err != nil {
 		return nil, err

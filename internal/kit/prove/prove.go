@@ -21,6 +21,8 @@ import (
 type Prover struct {
 	Sources []*schema.Source
 	Subject Subject
+	// Faults limits the faults of every scenario. It is written as for [sim.Options].
+	Faults []string
 	// Failures is the folder under which each failure gets one of its own.
 	Failures string
 	// ReplayCommand words how to replay a saved failure.
@@ -70,9 +72,14 @@ func (p *Prover) Prove(ctx context.Context, scenario Scenario, seed uint64, dir 
 	result = Result{Scenario: scenario.Name, Seed: seed, Outcome: report.Failed}
 	defer func(began time.Time) { result.Duration = time.Since(began) }(time.Now())
 
+	if len(p.Faults) > 0 {
+		if _, err := KindsOf(p.Faults); err != nil {
+			return result, err
+		}
+	}
 	name := fnv.New64a()
 	name.Write([]byte(scenario.Name))
-	b := &builder{Scenario: scenario, sources: p.Sources, seed: seed, rng: rand.New(rand.NewPCG(seed, name.Sum64())), dir: dir}
+	b := &builder{Scenario: scenario, sources: p.Sources, limit: p.Faults, seed: seed, rng: rand.New(rand.NewPCG(seed, name.Sum64())), dir: dir}
 	if scenario.needs != 0 || scenario.Name == Mix {
 		if b.has, err = p.abilities(ctx); err != nil {
 			return result, err
@@ -89,7 +96,7 @@ func (p *Prover) Prove(ctx context.Context, scenario Scenario, seed uint64, dir 
 	case err != nil:
 		return result, err
 	}
-	err = p.try(ctx, scenario, m, c, &result)
+	err = p.try(ctx, b, m, c, &result)
 	return result, err
 }
 
@@ -102,8 +109,8 @@ func (p *Prover) abilities(ctx context.Context) (has ability, err error) {
 }
 
 // try plays a case, and then a full reload of its files.
-func (p *Prover) try(ctx context.Context, scenario Scenario, m *month, c *Case, result *Result) error {
-	incremental, err := play(ctx, p.Subject, c)
+func (p *Prover) try(ctx context.Context, b *builder, m *month, c *Case, result *Result) error {
+	incremental, err := play(ctx, p.Subject, c, toTheEnd)
 	if err != nil {
 		return err
 	}
@@ -111,22 +118,25 @@ func (p *Prover) try(ctx context.Context, scenario Scenario, m *month, c *Case, 
 		return err
 	}
 	if incremental.failure != nil {
-		return p.explain(ctx, incremental.failure, causes(result.Page.Verdicts), result)
+		return p.explain(ctx, b, incremental.failure, causes(result.Page.Verdicts), result)
 	}
-	if scenario.disruption != nil && incremental.disruptions == 0 {
+	if b.disruption != nil && incremental.disruptions == 0 {
 		result.Detail = unproven("no run came far enough to be cut short").Error()
 		return nil
 	}
-	reload, err := play(ctx, p.Subject, c.fullReload())
+	reload, err := play(ctx, p.Subject, c.fullReload(), untilFailure)
 	if err != nil {
 		return err
 	}
 	if reload.failure != nil {
-		return p.explain(ctx, reload.failure, []string{"the incremental runs are right, but a full reload into empty tables is not"}, result)
+		return p.explain(ctx, b, reload.failure, []string{"the incremental runs are right, but a full reload into empty tables is not"}, result)
 	}
 	result.Outcome, result.Detail = report.Passed, c.summary()
-	if scenario.needs == canCrash {
+	if b.needs == canCrash {
 		result.Detail += fmt.Sprintf("; killed %s", words.Plural(incremental.disruptions, "time"))
+	}
+	if incremental.gaveWay > 0 {
+		result.Detail += fmt.Sprintf("; %s exited with an error, and did no harm", words.Plural(incremental.gaveWay, "overlapping run"))
 	}
 	if m.lost > 0 {
 		result.Detail += fmt.Sprintf("; loses exactly the %s, by design", words.Plural(m.lost, "logged key"))
@@ -172,30 +182,10 @@ func causes(verdicts []*grade.Verdict) (lines []string) {
 	return firstFew(lines)
 }
 
-// explain shrinks a failure, saves it, and words it under the headline.
-func (p *Prover) explain(ctx context.Context, failure *Failure, headline []string, result *Result) (err error) {
-	small, err := shrink(ctx, p.Subject, failure)
-	if err != nil {
-		return err
-	}
-	if len(headline) == 0 {
-		first, _, _ := strings.Cut(failure.Text, "\n")
-		headline = []string{first}
-	}
-	small.Text = strings.Join(append(small.Case.describeRuns(), small.Text), "\n")
-	result.Detail = fmt.Sprintf("%s\nshrunk to %s:\n  %s", strings.Join(headline, "\n"), small.Case.summary(), strings.ReplaceAll(small.Text, "\n", "\n  "))
-	if result.Saved, err = small.save(p.Failures, fmt.Sprintf("%s-seed%d", result.Scenario, result.Seed)); err != nil {
-		result.Detail += "\ncould not save it: " + err.Error()
-	} else {
-		result.Detail += "\nreplay it: " + p.ReplayCommand(result.Saved)
-	}
-	return nil
-}
-
 // Replay plays a saved case.
 func (p *Prover) Replay(ctx context.Context, c *Case) (Result, error) {
 	began := time.Now()
-	playResult, err := play(ctx, p.Subject, c)
+	playResult, err := play(ctx, p.Subject, c, untilFailure)
 	result := Result{Scenario: replay, Outcome: report.Passed, Detail: c.summary(), Duration: time.Since(began)}
 	if playResult.failure != nil {
 		result.Outcome, result.Detail = report.Failed, strings.Join(append(c.describeRuns(), playResult.failure.Text), "\n")

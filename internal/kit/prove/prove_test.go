@@ -213,7 +213,7 @@ func TestCutFilesReadAsTheirRecords(t *testing.T) {
 func TestOpenCaseRefusesABrokenFolder(t *testing.T) {
 	const head = `{"format": 1, "sources": [{"Name": "s", "Key": ["id"], "Columns": [{"Name": "id"}]}], "runs": [{"deliveries": [`
 	for text, want := range map[string]string{
-		`{"format": 2, "runs": 7}`: "upgrade Tidemark",
+		`{"format": 3, "runs": 7}`: "upgrade Tidemark",
 		`{}`:                       "not a saved failure",
 		head + `{"source": "s", "path": "../a"}]}]}`:                        "outside the landing folder",
 		head + `{"source": "t", "path": "a"}]}]}`:                           `no source "t"`,

@@ -19,7 +19,7 @@ type Scenario struct {
 
 	// days is the length of the month; 0 is the shortest that has the fault.
 	days int
-	// fault is the only one, and must occur. Empty means all.
+	// fault is the only one, and must occur. Empty means many.
 	fault   sim.Kind
 	arrange arrangement
 	// reorders is set if the order of arrival is the point.
@@ -32,10 +32,12 @@ type Scenario struct {
 // Mix names the scenario that is different for every seed.
 const Mix = "mix"
 
+const wholeMonth = "month"
+
 // Scenarios lists them all.
 func Scenarios() []Scenario {
 	list := []Scenario{
-		{Name: "month", About: "30 days with every fault, a run a day", days: 30, arrange: daily},
+		{Name: wholeMonth, About: "30 days with every fault, a run a day", days: 30, arrange: daily},
 		{Name: "reruns", About: "every run is repeated", days: 3, arrange: daily, disruption: rerun},
 		{Name: "backlog", About: "several days to a run", days: 10, arrange: uneven},
 		{Name: "newest_first", About: "the files arrive backwards", days: 8, arrange: newestFirst, reorders: true},
@@ -68,10 +70,12 @@ const minRows, maxRows = 20, 40
 type builder struct {
 	Scenario
 	sources []*schema.Source
-	has     ability
-	seed    uint64
-	rng     *rand.Rand
-	dir     string
+	// limit is the Faults of the [Prover].
+	limit []string
+	has   ability
+	seed  uint64
+	rng   *rand.Rand
+	dir   string
 	// susceptible lists the sources that can have the fault.
 	susceptible []*schema.Source
 }
@@ -80,11 +84,9 @@ func (b *builder) build(ctx context.Context) (*month, *Case, error) {
 	if err := b.applies(); err != nil {
 		return nil, nil, err
 	}
-	faults := []string{"all"}
+	faults := b.faults()
 	if b.Name == Mix {
-		faults, b.arrange = b.someFaults(), []arrangement{uneven, shuffled}[b.rng.IntN(2)]
-	} else if b.fault != "" {
-		faults = []string{"kind:" + string(b.fault)}
+		b.arrange = []arrangement{uneven, shuffled}[b.rng.IntN(2)]
 	}
 	m, err := b.simulate(ctx, faults)
 	if err != nil {
@@ -96,8 +98,9 @@ func (b *builder) build(ctx context.Context) (*month, *Case, error) {
 	}
 	var runs []Run
 	for _, run := range c.Runs {
+		run.Day = m.dayOf(run.Now)
 		if befall := b.pickDisruption(); befall != nil {
-			runs = append(runs, befall(run, len(b.sources), b.rng)...)
+			runs = append(runs, befall(run, b)...)
 		} else {
 			runs = append(runs, run)
 		}
@@ -117,6 +120,8 @@ func (b *builder) applies() error {
 		return notApplicable("only strategy ledger takes files in any order")
 	case b.fault == "":
 		return nil
+	case !b.allows(b.fault):
+		return notApplicable("the list of faults leaves it out")
 	}
 	var reasons []string
 	for _, source := range b.sources {
@@ -130,16 +135,6 @@ func (b *builder) applies() error {
 		return notApplicable(strings.Join(reasons, "; "))
 	}
 	return nil
-}
-
-func (b *builder) someFaults() []string {
-	faults := []string{"kind:" + string(sim.Resend)} // Every source can have it.
-	for _, kind := range sim.Kinds() {
-		if b.rng.IntN(2) == 0 {
-			faults = append(faults, "kind:"+string(kind))
-		}
-	}
-	return faults
 }
 
 func (b *builder) pickDisruption() disruption {
@@ -208,7 +203,7 @@ func (b *builder) occurred(m *sim.Month) error {
 			return unproven(fmt.Sprintf("%s never occurred in %s", b.fault, source.Name))
 		}
 	}
-	if len(m.Faults) == 0 {
+	if len(m.Faults) == 0 && len(b.limit) == 0 {
 		return unproven("no fault occurred")
 	}
 	return nil

@@ -56,7 +56,7 @@ func (s *shrinker) try(c *Case) bool {
 		}
 	}
 	s.attempts++
-	playResult, err := play(s.ctx, s.subject, c)
+	playResult, err := play(s.ctx, s.subject, c, untilFailure)
 	if s.err = err; err != nil || playResult.failure == nil || playResult.failure.symptom != s.best.symptom {
 		return false
 	}
@@ -134,7 +134,7 @@ func (s *shrinker) dropRecords() {
 }
 
 func (s *shrinker) dropDisruptions() {
-	const rivals, disconnect = -1, -2 // Other items are the steps of crashes.
+	const rivals, disconnect, kill = -1, -2, -3 // Other items are the steps of crashes.
 	c := s.best.Case
 	var places []place
 	build := func(keep func(place) bool) *Case {
@@ -142,6 +142,7 @@ func (s *shrinker) dropDisruptions() {
 		for i := range runs {
 			run := &runs[i]
 			run.Crashes = slices.DeleteFunc(slices.Clone(run.Crashes), func(step int) bool { return !keep(place{run: i, item: step}) })
+			run.Kills = slices.DeleteFunc(slices.Clone(run.Kills), func(percent int) bool { return !keep(place{i, kill, percent}) })
 			if run.Rivals > 0 && !keep(place{run: i, item: rivals}) {
 				run.Rivals = 0
 			}
@@ -155,6 +156,12 @@ func (s *shrinker) dropDisruptions() {
 		places = append(places, at)
 		return true
 	})
+	// Kills by the clock go first if they can, since they do not hit the same moment twice.
+	steady := func(at place) bool { return at.item != kill }
+	if slices.ContainsFunc(places, func(at place) bool { return !steady(at) }) && s.try(build(steady)) {
+		s.dropDisruptions()
+		return
+	}
 	reduce(s, places, build)
 }
 
@@ -203,16 +210,16 @@ func (c *Case) eachRecord(visit func(at place, key string)) {
 	})
 }
 
-// keepRecords leaves out the files that keep no record. The key of a rejected record is empty.
+// keepRecords leaves out the files that lose their last record. The key of a rejected record is empty.
 func (c *Case) keepRecords(keep func(at place, key string) bool) *Case {
 	return c.editDeliveries(func(at place, d Delivery) (Delivery, bool) {
-		source := c.source(d.Source)
+		source, wasEmpty := c.source(d.Source), len(d.Records) == 0
 		d = d.cut(source, func(r Record) bool {
 			if at.line = r.Line; r.Row == nil {
 				return keep(at, "")
 			}
 			return keep(at, keyOf(source, r.Row))
 		})
-		return d, len(d.Records) > 0
+		return d, wasEmpty || len(d.Records) > 0
 	})
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -21,10 +22,11 @@ import (
 // gradeJob is a grade command with its flags.
 type gradeJob struct {
 	*app
-	database                    loaderFlags
-	options                     grade.Options
-	dir, table, command, report string
-	asJSON                      bool
+	database    loaderFlags
+	options     grade.Options
+	pipeline    pipelineFlags
+	dir, report string
+	asJSON      bool
 
 	month  *sim.Month
 	source *schema.Source
@@ -42,14 +44,9 @@ The table is RESULT.csv (as Spark, SQL Server, pandas or Excel export it; - is
 stdin), or is read from --db, or is made by --run.
 
 --run delivers the month day after day, and runs a shell command twice a day.
-The second run must change nothing. The command finds in its environment:
+The table must be right after every run.
 
-  TIDEMARK_FROM       the landing folder
-  TIDEMARK_RESULT     where to write the whole table as CSV, unless --db is given
-  TIDEMARK_STATE      an empty folder that lasts for the month
-  TIDEMARK_SOURCE     the source's name
-  TIDEMARK_DAY        the day, from 1
-  TIDEMARK_RUN_START  the simulated time of the run, and TIDEMARK_RUN_END its end`,
+` + commandEnvironment,
 		Example: `  tidemark grade --sim month transactions result.csv
   tidemark grade --sim month --day 10 --db duckdb:mine.duckdb transactions
   tidemark grade --sim month --run "python load.py" --report report.html transactions`,
@@ -71,8 +68,7 @@ The second run must change nothing. The command finds in its environment:
 	flags.IntVar(&job.options.Day, "day", 0, "judge the table as it should be after day `N` (default the last)")
 	job.database.addDatabase(command)
 	flags.Lookup("db").Usage = "read the table from this database `URL` (default $" + envDB + ", if there is no RESULT.csv or --run)"
-	flags.StringVar(&job.table, "table", "", "with --db, the table's `NAME`, if it is not the source's")
-	flags.StringVar(&job.command, "run", "", "the shell `COMMAND` that makes one run of the pipeline")
+	job.pipeline.add(command, 0)
 	flags.BoolVar(&job.asJSON, "json", false, "print the verdict as one line of JSON")
 	addReportFlag(command, &job.report)
 	_ = command.MarkFlagDirname("sim") // the flag exists
@@ -92,6 +88,9 @@ func (j *gradeJob) run(ctx context.Context, source, result string) error {
 		return err
 	}
 	verdict, err := j.judge(ctx, result)
+	if failed, ok := errors.AsType[*failedRun](err); ok {
+		return j.reportFailure(failed)
+	}
 	if err != nil {
 		return err
 	}
@@ -109,20 +108,18 @@ func (j *gradeJob) run(ctx context.Context, source, result string) error {
 }
 
 func (j *gradeJob) checkInputs(result string) error {
-	if result == "" && j.command == "" && j.database.db == "" {
+	if result == "" && j.pipeline.line == "" && j.database.db == "" {
 		j.database.db = os.Getenv(envDB)
 	}
 	switch db := j.database.db; {
 	case j.dir == "":
 		return refusal.Errorf(`name the month with --sim DIR; "tidemark sim --out DIR" writes one`)
-	case result == "" && j.command == "" && db == "":
+	case result == "" && j.pipeline.line == "" && db == "":
 		return refusal.Errorf("name the table to judge: RESULT.csv, --db URL or --run COMMAND")
-	case result != "" && (j.command != "" || db != ""):
+	case result != "" && (j.pipeline.line != "" || db != ""):
 		return refusal.Errorf("RESULT.csv goes with neither --db nor --run; a command writes to $TIDEMARK_RESULT")
-	case j.table != "" && db == "":
-		return refusal.Errorf("--table needs --db")
 	}
-	return nil
+	return j.pipeline.check(j.database.db)
 }
 
 func (j *gradeJob) openMonth(name string) (err error) {
@@ -133,39 +130,33 @@ func (j *gradeJob) openMonth(name string) (err error) {
 	if found == nil {
 		return refusal.Errorf("%s has no source %q; %s", j.dir, name, suggest.Fix(name, sourceNames(&schema.Manifest{Sources: j.month.Sources})))
 	}
-	source := *found
-	if inSchema, table, ok := strings.Cut(j.table, "."); ok {
-		source.Table = schema.Table{Schema: inSchema, Name: table}
-	} else if j.table != "" {
-		source.Table = schema.Table{Name: j.table}
-	}
-	j.source = &source
-	return nil
+	j.source = found
+	return j.pipeline.fit.Check([]*schema.Source{found})
 }
 
 func (j *gradeJob) judge(ctx context.Context, result string) (*grade.Verdict, error) {
-	if j.command != "" {
+	if j.pipeline.line != "" {
 		return j.replay(ctx)
 	}
-	table, err := j.readTable(ctx, result)
+	table, err := j.pipeline.fit.Read(j.source, func(fitted *schema.Source) (*grade.Table, error) { return j.readTable(ctx, fitted, result) })
 	if err != nil {
 		return nil, err
 	}
 	return grade.Judge(j.month, table, j.options)
 }
 
-func (j *gradeJob) readTable(ctx context.Context, result string) (*grade.Table, error) {
+func (j *gradeJob) readTable(ctx context.Context, source *schema.Source, result string) (*grade.Table, error) {
 	switch {
 	case j.database.db != "":
 		store, err := j.database.store()
 		if err != nil {
 			return nil, err
 		}
-		return grade.ReadDatabase(ctx, store, j.source, time.Duration(j.database.lockTimeout))
+		return grade.ReadDatabase(ctx, store, source, time.Duration(j.database.lockTimeout))
 	case result == "-":
-		return grade.ReadCSV(j.source, os.Stdin)
+		return grade.ReadCSV(source, os.Stdin)
 	}
-	return grade.ReadFile(j.source, result)
+	return grade.ReadFile(source, result)
 }
 
 // printVerdict prints a line for each kind of difference, then each cause with samples and its cure.

@@ -1,18 +1,20 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/kit/command"
 	"github.com/tidemark/tidemark/internal/kit/grade"
+	"github.com/tidemark/tidemark/internal/kit/report"
 )
 
 // replay drives the command of --run through the month, in a temporary folder.
@@ -22,44 +24,76 @@ func (j *gradeJob) replay(ctx context.Context) (*grade.Verdict, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(work)
-	landing, state, result := filepath.Join(work, "landing"), filepath.Join(work, "state"), filepath.Join(work, "result.csv")
-	if err := os.Mkdir(state, 0o700); err != nil {
-		return nil, err
-	}
-	env := append(os.Environ(), envFrom+"="+landing, "TIDEMARK_STATE="+state, "TIDEMARK_RESULT="+result, "TIDEMARK_SOURCE="+j.source.Name)
+	landing := filepath.Join(work, "landing")
+	pipeline := &command.Pipeline{Command: j.pipeline.command(os.Environ(), &j.secrets), Dir: filepath.Join(work, "pipeline")}
 	if j.database.db != "" {
-		env = append(env, envDB+"="+j.database.db)
+		pipeline.Database = &command.Database{URL: j.database.db, Wait: time.Duration(j.database.lockTimeout)}
+		if pipeline.Database.Store, err = j.database.store(); err != nil {
+			return nil, err
+		}
 	}
 
 	var today atomic.Int64
 	defer j.showActivity(func() string { return fmt.Sprintf("running day %d", today.Load()) })()
-	return grade.Replay(ctx, j.month, landing, func(ctx context.Context, day, _ int) (*grade.Table, error) {
+	return grade.Replay(ctx, j.month, landing, func(ctx context.Context, day, run int) (table *grade.Table, err error) {
 		today.Store(int64(day))
-		if err := j.runCommand(ctx, env, day); err != nil {
-			return nil, err
+		err = pipeline.Run(ctx, command.Call{Source: j.source.Name, Landing: landing, Day: day, Start: j.month.RunStart(day), End: j.month.RunEnd(day)})
+		if err == nil {
+			table, err = pipeline.Table(ctx, j.source)
 		}
-		if _, err := os.Stat(result); j.database.db == "" && errors.Is(err, fs.ErrNotExist) {
-			return nil, errors.New("the command wrote no table; write it as CSV to the path in $TIDEMARK_RESULT, or name its database with --db")
+		if failure, ok := errors.AsType[*command.Failure](err); ok {
+			err = j.newFailedRun(day, run, failure)
 		}
-		return j.readTable(ctx, result)
+		return table, err
 	}, j.options)
 }
 
-// runCommand shows the command's output only if it fails, and then only the end.
-func (j *gradeJob) runCommand(ctx context.Context, env []string, day int) error {
-	const linesShown = 20
-	command := shellCommand(ctx, j.command)
-	command.Env = append(env, "TIDEMARK_DAY="+strconv.Itoa(day),
-		"TIDEMARK_RUN_START="+j.month.RunStart(day).Format(time.RFC3339), "TIDEMARK_RUN_END="+j.month.RunEnd(day).Format(time.RFC3339))
-	// A server that the command leaves running would keep its output open for ever.
-	command.WaitDelay = time.Second
-	output, err := command.CombinedOutput()
-	if command.ProcessState != nil && command.ProcessState.Success() {
-		return nil
+// failedRun is a run of the command that failed, with what had arrived that day. Its JSON form
+// is "failure" in the output of --json.
+type failedRun struct {
+	Day      int      `json:"day"`
+	Run      int      `json:"run"`
+	Reason   string   `json:"error"`
+	TimedOut bool     `json:"timed_out"`
+	Files    []string `json:"files"`
+	Faults   []string `json:"faults"`
+	Output   []string `json:"output"`
+}
+
+func (j *gradeJob) newFailedRun(day, run int, failure *command.Failure) *failedRun {
+	f := &failedRun{day, run, failure.Reason, failure.TimedOut, []string{}, []string{}, append([]string{}, failure.Output...)}
+	for _, delivery := range j.month.Deliveries(day) {
+		if delivery.Source == j.source.Name {
+			f.Files = append(f.Files, delivery.Path)
+		}
 	}
-	lines := strings.FieldsFunc(string(output), func(r rune) bool { return r == '\n' || r == '\r' })
-	for _, line := range lines[max(0, len(lines)-linesShown):] {
+	for _, fault := range j.month.Faults {
+		if fault.Source == j.source.Name && fault.Day == day && !slices.Contains(f.Faults, string(fault.Kind)) {
+			f.Faults = append(f.Faults, string(fault.Kind))
+		}
+	}
+	return f
+}
+
+func (f *failedRun) Error() string {
+	return fmt.Sprintf("day %d, run %d: %s\nfiles of that day: %s\nfaults of that day: %s", f.Day, f.Run, f.Reason,
+		cmp.Or(strings.Join(f.Files, ", "), "none"), cmp.Or(strings.Join(f.Faults, ", "), "none"))
+}
+
+// reportFailure stands in for the verdict, in every form that was asked for.
+func (j *gradeJob) reportFailure(f *failedRun) error {
+	for _, line := range f.Output {
 		j.log.Info(line)
 	}
-	return fmt.Errorf("the command failed: %w", err)
+	if j.asJSON {
+		j.out.json(struct {
+			grade.Verdict
+			Failure *failedRun `json:"failure"`
+		}{grade.Verdict{Source: j.source.Name, Day: f.Day, Findings: []grade.Finding{}}, f})
+	}
+	if j.report == "" {
+		return f
+	}
+	check := report.Check{Source: j.source.Name, Name: "the command", Outcome: report.Failed, Detail: strings.Join(append([]string{f.Error()}, f.Output...), "\n")}
+	return errors.Join(f, report.WriteFile(j.report, report.Page{Title: "Grade", Month: j.month, Checks: []report.Check{check}}))
 }

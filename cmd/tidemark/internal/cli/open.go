@@ -64,11 +64,14 @@ func (f *loaderFlags) addWriting(command *cobra.Command) {
 }
 
 func (f *loaderFlags) store() (load.Store, error) {
+	return f.storeAt(cmp.Or(f.db, os.Getenv(envDB), defaultDB))
+}
+
+func (f *loaderFlags) storeAt(url string) (load.Store, error) {
 	noMerge, err := strconv.ParseBool(cmp.Or(os.Getenv(envNoMerge), "0"))
 	if err != nil {
 		return nil, refusal.Errorf("%s must be 1 or 0", envNoMerge)
 	}
-	url := cmp.Or(f.db, os.Getenv(envDB), defaultDB)
 	scheme, rest, _ := strings.Cut(url, ":")
 	switch scheme {
 	case "duckdb":

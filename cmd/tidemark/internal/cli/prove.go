@@ -14,10 +14,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tidemark/tidemark/internal/kit/command"
 	"github.com/tidemark/tidemark/internal/kit/prove"
 	"github.com/tidemark/tidemark/internal/kit/report"
 	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/shell"
+	"github.com/tidemark/tidemark/internal/store"
 	"github.com/tidemark/tidemark/internal/suggest"
 	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/load"
@@ -31,10 +33,14 @@ type proveJob struct {
 	*app
 	flags                           loaderFlags
 	seed                            uint64
-	seeds                           int
+	seeds, jobs                     int
+	faults, sources                 []string
+	pipeline                        pipelineFlags
 	failures, replay, junit, report string
 	// store is nil if each loader gets a DuckDB file to throw away.
 	store load.Store
+	// ignored names the columns that are not compared.
+	ignored []string
 }
 
 func (a *app) proveCommand() *cobra.Command {
@@ -49,11 +55,18 @@ few files and rows, and saved as a folder that --replay plays again.
 It works in scratch tables, which it removes, and touches no others. With no
 database named, it uses DuckDB files that it throws away.
 
+--run puts a shell command on trial in place of Tidemark's loader. Each run calls
+it once for each source that has files. With --db, each scenario gets a new, empty
+database on that server, and the database that you name is left alone.
+
+` + commandEnvironment + `
+
 Scenarios:
 ` + scenarioList(),
 		Example: `  tidemark prove
   tidemark prove --db postgres://etl@db/sales --seeds 20 --junit prove.xml
-  tidemark prove crashes late_row --seed 7`,
+  tidemark prove crashes late_row --seed 7
+  tidemark prove --run "python load.py" --faults late,resend --ignore op`,
 		ValidArgs: scenarioNames(),
 		Args:      cobra.ArbitraryArgs,
 		RunE:      func(command *cobra.Command, args []string) error { return job.run(command.Context(), args) },
@@ -66,6 +79,10 @@ Scenarios:
 	flags.StringVar(&job.failures, "out", "tidemark-failures", "the `DIR` in which failures are saved")
 	flags.StringVar(&job.replay, "replay", "", "play the failure saved in `DIR`, in place of the scenarios")
 	flags.StringVar(&job.junit, "junit", "", "write the results to `FILE` as JUnit XML")
+	flags.StringArrayVar(&job.faults, "faults", nil, "limit every scenario to this `LIST` of faults, or to none")
+	flags.StringSliceVar(&job.sources, "source", nil, "use only the source `NAME`; may be repeated")
+	flags.IntVar(&job.jobs, "jobs", 0, "play `N` scenarios at once (default 1 with --run or a database, else one for each core)")
+	job.pipeline.add(command, 10*time.Minute)
 	addReportFlag(command, &job.report)
 	return command
 }
@@ -92,7 +109,10 @@ func (j *proveJob) run(ctx context.Context, names []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if cmp.Or(j.flags.db, os.Getenv(envDB)) != "" {
+	if err := j.checkFlags(); err != nil {
+		return err
+	}
+	if j.flags.db != "" || os.Getenv(envDB) != "" && j.pipeline.line == "" {
 		if j.store, err = j.flags.store(); err != nil {
 			return err
 		}
@@ -117,6 +137,22 @@ func (j *proveJob) run(ctx context.Context, names []string) (err error) {
 		return err
 	}
 	return j.conclude(results, time.Since(began))
+}
+
+func (j *proveJob) checkFlags() error {
+	switch fit := j.pipeline.fit; {
+	case j.jobs < 0:
+		return refusal.Errorf("--jobs must be at least 1")
+	case j.pipeline.line == "" && (len(fit.Ignore)+len(fit.Map) > 0 || fit.Table != ""):
+		return refusal.Errorf("--ignore, --map and --table describe the table of a command, so they need --run")
+	case j.replay != "" && len(j.faults)+len(j.sources) > 0:
+		return refusal.Errorf("--replay plays one saved failure, so it takes no --faults and no --source")
+	case len(j.faults) > 0:
+		if _, err := prove.KindsOf(j.faults); err != nil {
+			return err
+		}
+	}
+	return j.pipeline.check(j.flags.db)
 }
 
 func (j *proveJob) trials(names []string) ([]prove.Trial, error) {
@@ -147,8 +183,26 @@ func (j *proveJob) trials(names []string) ([]prove.Trial, error) {
 }
 
 func (j *proveJob) prover(ctx context.Context, sources []*schema.Source) (*prove.Prover, error) {
-	p := &prove.Prover{Sources: sources, Subject: j.open, Failures: j.failures, ReplayCommand: j.replayCommand}
-	return p, p.Ready(ctx)
+	p := &prove.Prover{Sources: sources, Subject: j.open, Faults: j.faults, Failures: j.failures, ReplayCommand: j.replayCommand}
+	if j.pipeline.line == "" {
+		return p, p.Ready(ctx)
+	}
+	if j.pipeline.fit.Table != "" && len(sources) > 1 {
+		return nil, refusal.Errorf("--table names one table; choose its source with --source")
+	}
+	var scratch *command.Scratch
+	if j.store != nil {
+		scratch = &command.Scratch{URL: j.flags.db, Open: func(url string) (store.Connector, error) { return j.flags.storeAt(url) }}
+	}
+	// The user's own database must not get simulated rows by way of the environment.
+	env := slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, envDB+"=") })
+	p.Subject = prove.Command(ctx, j.pipeline.command(env, &j.secrets), scratch)
+	for _, source := range sources {
+		if columns := j.pipeline.fit.Ignored(source); len(columns) > 0 {
+			j.ignored = append(j.ignored, source.Name+"."+strings.Join(columns, ", "+source.Name+"."))
+		}
+	}
+	return p, nil
 }
 
 func (j *proveJob) open(dir string, sources []*schema.Source) (*prove.Loader, error) {
@@ -169,14 +223,14 @@ func (j *proveJob) open(dir string, sources []*schema.Source) (*prove.Loader, er
 }
 
 func (j *proveJob) replayCommand(dir string) string {
-	command := programFrom(".") + " prove --replay " + shell.Quote(dir)
+	line := programFrom(".") + " prove --replay " + shell.Quote(dir)
 	if j.flags.db != "" {
-		command += " --db " + shell.Quote(j.secrets.Hide(j.flags.db))
+		line += " --db " + shell.Quote(j.secrets.Hide(j.flags.db))
 	}
 	if j.flags.noMerge {
-		command += " --no-merge"
+		line += " --no-merge"
 	}
-	return command
+	return line + j.pipeline.arguments(&j.secrets)
 }
 
 func (j *proveJob) playSaved(ctx context.Context) ([]prove.Result, error) {
@@ -200,13 +254,21 @@ func (j *proveJob) playAll(ctx context.Context, trials []prove.Trial, months str
 	if err != nil {
 		return nil, err
 	}
-	p, err := j.prover(ctx, m.Sources)
+	sources, err := pickSources(m, j.sources)
+	if err == nil {
+		err = j.pipeline.fit.Check(sources)
+	}
 	if err != nil {
 		return nil, err
 	}
-	// A database that the user names gets one scenario at a time.
-	workers := 1
-	if j.store == nil {
+	p, err := j.prover(ctx, sources)
+	if err != nil {
+		return nil, err
+	}
+	// A database that the user names gets one scenario at a time. So does a command, which
+	// may keep files in its working folder.
+	workers := max(j.jobs, 1)
+	if j.jobs == 0 && j.store == nil && j.pipeline.line == "" {
 		workers = min(runtime.GOMAXPROCS(0), 8)
 	}
 	stop := func() {}
@@ -231,6 +293,9 @@ func (j *proveJob) playAll(ctx context.Context, trials []prove.Trial, months str
 // printOutcome also takes the secrets out of the result, for the files that follow.
 func (j *proveJob) printOutcome(r *prove.Result) {
 	r.Detail = j.secrets.Hide(r.Detail)
+	if len(j.ignored) > 0 && r.Outcome == report.Passed {
+		r.Detail += "; ignored " + strings.Join(j.ignored, ", ")
+	}
 	name := r.Scenario
 	if j.seeds > 1 || r.Outcome == report.Failed {
 		name = r.Name()

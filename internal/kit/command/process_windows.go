@@ -1,8 +1,10 @@
-package cli
+package command
 
 import (
 	"context"
+	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
 )
 
@@ -11,4 +13,11 @@ func shellCommand(ctx context.Context, line string) *exec.Cmd {
 	command := exec.CommandContext(ctx, "cmd")
 	command.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd /d /s /c "` + line + `"`}
 	return command
+}
+
+func killTree(shell *os.Process) error {
+	if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(shell.Pid)).Run() != nil {
+		return shell.Kill()
+	}
+	return nil
 }

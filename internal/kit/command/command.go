@@ -1,0 +1,155 @@
+// Package command runs a pipeline that is a shell command, for "grade --run"
+// and "prove --run". It sets the command's environment, kills it on request,
+// and reads the tables that it leaves.
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/tidemark/tidemark/internal/kit/grade"
+	"github.com/tidemark/tidemark/internal/store"
+	"github.com/tidemark/tidemark/schema"
+)
+
+// Command is a shell command that makes one run of a pipeline, for one source.
+type Command struct {
+	Line string
+	// Env is the environment, to which the TIDEMARK_ variables are added.
+	Env []string
+	// Timeout bounds each call; 0 does not.
+	Timeout time.Duration
+	Fit     grade.Fit
+	// Hide takes the secrets out of the command's output.
+	Hide func(string) string
+}
+
+// Database is where a command keeps its tables.
+type Database struct {
+	URL   string
+	Store store.Connector
+	// Wait is how long another process may keep the database to itself.
+	Wait time.Duration
+}
+
+// Pipeline is a command with tables and state of its own.
+type Pipeline struct {
+	Command
+	// Dir holds each source's state and result.
+	Dir string
+	// Database is nil if the tables are files.
+	Database *Database
+}
+
+// Call is what one call of the command is told.
+type Call struct {
+	Source, Landing string
+	Day             int
+	Start, End      time.Time
+}
+
+func (p *Pipeline) state(source string) string  { return filepath.Join(p.Dir, source, "state") }
+func (p *Pipeline) result(source string) string { return filepath.Join(p.Dir, source, "result.csv") }
+
+func (p *Pipeline) environment(call Call) []string {
+	env := slices.Concat(p.Env, []string{
+		"TIDEMARK_FROM=" + call.Landing,
+		"TIDEMARK_SOURCE=" + call.Source,
+		"TIDEMARK_STATE=" + p.state(call.Source),
+		"TIDEMARK_RESULT=" + p.result(call.Source),
+		"TIDEMARK_DAY=" + strconv.Itoa(call.Day),
+		"TIDEMARK_RUN_START=" + call.Start.Format(time.RFC3339),
+		"TIDEMARK_RUN_END=" + call.End.Format(time.RFC3339),
+	})
+	if p.Database != nil {
+		env = append(env, "TIDEMARK_DB="+p.Database.URL)
+	}
+	return env
+}
+
+// Run calls the command. If the command fails, the error is a [*Failure]. If ctx
+// ends first, the command is killed with every process that it has started.
+func (p *Pipeline) Run(ctx context.Context, call Call) error {
+	_, err := p.Crash(ctx, call, 0)
+	return err
+}
+
+// Crash is like Run, but kills the command at the given step, counted from 1, and
+// reports whether it came that far. A step is a change to a file under Dir.
+func (p *Pipeline) Crash(ctx context.Context, call Call, step int) (killed bool, err error) {
+	if err := os.MkdirAll(p.state(call.Source), 0o700); err != nil {
+		return false, err
+	}
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if p.Timeout > 0 {
+		defer time.AfterFunc(p.Timeout, func() { stop(errTimedOut) }).Stop()
+	}
+	var watch *watcher
+	if step > 0 {
+		if watch, err = newWatcher(p.Dir); err != nil {
+			return false, fmt.Errorf("cannot watch the command's files: %w", err)
+		}
+		defer watch.close()
+	}
+
+	var output tail
+	process := shellCommand(running, p.Line)
+	process.Env, process.Stdout, process.Stderr = p.environment(call), &output, &output
+	process.Cancel = func() error { return killTree(process.Process) }
+	// A server that the command leaves running would keep its output open for ever.
+	process.WaitDelay = time.Second
+	if err := process.Start(); err != nil {
+		return false, err
+	}
+	ended := make(chan error, 1)
+	go func() {
+		err := process.Wait()
+		stop(nil)
+		ended <- err
+	}()
+	if watch != nil {
+		steps := 0
+		watch.follow(running, process.Process.Pid, func() bool {
+			steps++
+			return steps < step
+		})
+		stop(errCrashed)
+	}
+	err = <-ended
+
+	switch cause := context.Cause(running); {
+	case process.ProcessState != nil && process.ProcessState.Success():
+		return false, nil
+	case ctx.Err() != nil:
+		return false, ctx.Err()
+	case errors.Is(cause, errCrashed):
+		return true, nil
+	case errors.Is(cause, errTimedOut):
+		return false, &Failure{Reason: fmt.Sprintf("the command timed out after %s (see --timeout)", p.Timeout), TimedOut: true, Output: output.lines(p.Hide)}
+	}
+	return false, &Failure{Reason: fmt.Sprintf("the command failed: %v", err), Output: output.lines(p.Hide)}
+}
+
+var errTimedOut, errCrashed = errors.New("timed out"), errors.New("killed on purpose")
+
+// Table reads a source's table as the last call left it.
+func (p *Pipeline) Table(ctx context.Context, source *schema.Source) (*grade.Table, error) {
+	path := p.result(source.Name)
+	if _, err := os.Stat(path); p.Database == nil && errors.Is(err, fs.ErrNotExist) {
+		return nil, &Failure{Reason: "the command wrote no table; write it as CSV to the path in $TIDEMARK_RESULT, or name its database with --db"}
+	}
+	return p.Fit.Read(source, func(fitted *schema.Source) (*grade.Table, error) {
+		if p.Database != nil {
+			return grade.ReadDatabase(ctx, p.Database.Store, fitted, p.Database.Wait)
+		}
+		return grade.ReadFile(fitted, path)
+	})
+}
