@@ -1,33 +1,34 @@
-//go:build cgo
-
 package controls
 
 import (
+	"context"
+	"encoding/csv"
 	"flag"
 	"fmt"
-	"log/slog"
-	"os"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/tidemark/tidemark/internal/kit/grade"
 	"github.com/tidemark/tidemark/internal/kit/naive"
-	"github.com/tidemark/tidemark/internal/words"
+	"github.com/tidemark/tidemark/internal/kit/prove"
+	"github.com/tidemark/tidemark/internal/kit/report"
 	"github.com/tidemark/tidemark/load"
-	"github.com/tidemark/tidemark/load/duckdb"
-	"github.com/tidemark/tidemark/load/dynamic"
 	"github.com/tidemark/tidemark/manifest"
-	"github.com/tidemark/tidemark/scenarios/containers"
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim"
 )
 
-var update = flag.Bool("update", false, "rewrite the table of habits in docs/grading.md")
+var (
+	seeds     = flag.Uint64("seeds", 2, "try each bug on the months of this many seeds")
+	allPairs  = flag.Bool("every-manifest", false, "play each bug's scenario on every manifest, not on one")
+	manifests = flag.String("manifests", "testdata/*.yaml", "try the bugs on the sources of these manifests")
+)
 
-func TestMain(m *testing.M) { containers.Main(m) }
+// rowsADay is small because a bug survives a small month more easily than a large one.
+const rowsADay = 20
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -36,92 +37,139 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// simulate writes a month of the example's transactions and customers, with every fault.
-func simulate(t *testing.T, seed uint64, rows int) *sim.Month {
-	m := must(manifest.Load("../../tidemark.yaml"))
-	m.Sources = []*schema.Source{m.Source("transactions"), m.Source("customers")}
-	return must(sim.Write(t.Context(), m, t.TempDir(), sim.Options{Seed: seed, MinRows: rows, Faults: []string{"all"}}))
-}
-
-// catch demands that a habit fails, for its own cause and no other.
-func catch(t *testing.T, month *sim.Month, control naive.Bug) *grade.Verdict {
-	source := "transactions"
-	if control.Name == "local_as_utc" {
-		source = "customers" // the one with a time zone
-	}
-	v := must(naive.Grade(t.Context(), month, source, control.Name))
-	if v.Passed() || !slices.Equal(v.Causes(), []grade.Cause{control.Cause}) {
-		t.Errorf("%s: want only %s, got %q", control.Name, control.Cause, v.Summary())
-	}
-	return v
-}
-
-// passTidemark loads transactions day by day and, to save time, customers on
-// the last day alone. Both must pass; it returns the verdict on transactions.
-func passTidemark(t *testing.T, month *sim.Month) (v *grade.Verdict) {
-	landing, store := t.TempDir(), duckdb.New(filepath.Join(t.TempDir(), "controls.duckdb"))
-	sources := must(dynamic.Sources(&schema.Manifest{Sources: month.Sources}))
-	loader := &load.Loader{Store: store, From: load.Dir(landing), Sources: sources[:1], Logger: slog.New(slog.DiscardHandler)}
-	for day := 1; day <= month.Options.Days; day++ {
-		if must(0, month.Deliver(day, landing)); day == month.Options.Days {
-			loader.Sources = sources
-		}
-		loader.Now = func() time.Time { return month.RunStart(day) }
-		must(loader.Run(t.Context(), load.Options{}))
-	}
-	for _, source := range slices.Backward(month.Sources) {
-		v = must(grade.Judge(month, must(grade.ReadDatabase(t.Context(), store, source, 0)), grade.Options{}))
-		if !v.Passed() || v.Rows == 0 {
-			t.Errorf("Tidemark, %s: %q", v.Source, v.Summary())
+func unlikeSources() (sources []*schema.Source) {
+	for _, path := range must(filepath.Glob(*manifests)) {
+		for _, source := range must(manifest.Load(path)).Sources {
+			source.References = nil // Each is simulated alone.
+			sources = append(sources, source)
 		}
 	}
-	return v
+	return sources
 }
 
-func TestEveryHabitIsCaughtAndTidemarkPasses(t *testing.T) {
-	t.Parallel()
-	// Seed 1 is the documented month, below.
-	for _, seed := range []uint64{2, 3} {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			t.Parallel()
-			month := simulate(t, seed, 100)
-			for _, control := range slices.DeleteFunc(naive.Bugs(), func(b naive.Bug) bool { return b.Cause == grade.Unknown }) {
-				catch(t, month, control)
+func bugsOf(source *schema.Source) []naive.Bug {
+	return slices.DeleteFunc(naive.Bugs(), func(b naive.Bug) bool { return b.Lacks(source) != "" })
+}
+
+func simulate(t *testing.T, source *schema.Source, seed uint64, rows int) *sim.Month {
+	options := sim.Options{Seed: seed, MinRows: rows, Faults: []string{"all"}}
+	return must(sim.Write(t.Context(), &schema.Manifest{Sources: []*schema.Source{source}}, t.TempDir(), options))
+}
+
+// A bug that applied to no manifest would pass the other tests unseen.
+func TestTheBugsApplyToTheManifests(t *testing.T) {
+	var spared []string
+	for _, source := range unlikeSources() {
+		for _, bug := range naive.Bugs() {
+			if lacks := bug.Lacks(source); lacks != "" {
+				spared = append(spared, fmt.Sprintf("%s: %s needs %s", source.Name, bug.Name, lacks))
 			}
-			for _, source := range month.Sources {
-				if v := must(naive.Grade(t.Context(), month, source.Name, naive.None)); !v.Passed() {
-					t.Errorf("no habit, %s: %q", v.Source, v.Summary())
+		}
+	}
+	want := []string{
+		"contracts: first_sequence_only needs two `sequence_by` columns",
+		"contracts: one_delete_value needs two values in `delete_when`",
+		"contracts: key_part_missing needs a key of several columns",
+	}
+	if !slices.Equal(spared, want) {
+		t.Errorf("these do not apply:\n%s", strings.Join(spared, "\n"))
+	}
+}
+
+// Only the table after the last day counts, since that is all that "tidemark grade" may get.
+func TestEveryMonthExposesEveryBug(t *testing.T) {
+	t.Parallel()
+	for _, source := range unlikeSources() {
+		t.Run(source.Name, func(t *testing.T) {
+			t.Parallel()
+			survived := map[naive.Habit][]uint64{}
+			for seed := uint64(1); seed <= *seeds; seed++ {
+				trial := must(naive.NewTrial(simulate(t, source, seed, rowsADay), source.Name))
+				right := must(trial.Grade(t.Context(), naive.None))
+				if !right.Passed() {
+					t.Fatalf("seed %d fails the right loader: %q", seed, right.Summary())
+				}
+				truth := must(trial.Play(t.Context(), naive.None)).Rows()
+				for _, bug := range bugsOf(source) {
+					if len(must(trial.Play(t.Context(), bug.Name)).Table().Diff(truth)) == 0 {
+						survived[bug.Name] = append(survived[bug.Name], seed)
+					}
 				}
 			}
-			passTidemark(t, month)
+			for _, bug := range bugsOf(source) {
+				if on := survived[bug.Name]; on != nil {
+					t.Errorf("%s survives seeds %v", bug.Name, on)
+				}
+			}
 		})
 	}
 }
 
-func TestTheDocumentedLossesAreTrue(t *testing.T) {
-	const page, header = "../../docs/grading.md", "| Habit | Cause named | Missing | Extra | Changed | Duplicated | Of rows |\n"
+func TestItsScenarioExposesEachBug(t *testing.T) {
 	t.Parallel()
-	month := simulate(t, 1, 1000)
-	table := header + "|---|---|--:|--:|--:|--:|--:|\n"
-	addRow := func(title, cause string, v *grade.Verdict) {
-		table += "| " + title + " | " + cause + " |"
-		for _, n := range []int{v.Missing, v.Extra, v.Changed, v.Duplicate, v.Rows} {
-			table += " " + words.Count(n) + " |"
+	sources := unlikeSources()
+	for i, bug := range naive.Bugs() {
+		applies := slices.DeleteFunc(slices.Clone(sources), func(s *schema.Source) bool { return bug.Lacks(s) != "" })
+		if !*allPairs && len(applies) > 0 {
+			applies = applies[i%len(applies):][:1]
 		}
-		table += "\n"
+		for _, source := range applies {
+			if result := play(t, source, bug.Name, bug.Scenario); result.Outcome != report.Failed {
+				t.Errorf("%s survives %s on %s: %s", bug.Name, bug.Scenario, source.Name, result.Detail)
+			}
+		}
 	}
-	for _, control := range slices.DeleteFunc(naive.Bugs(), func(b naive.Bug) bool { return b.Cause == grade.Unknown }) {
-		addRow(control.Title, "`"+string(control.Cause)+"`", catch(t, month, control))
-	}
-	addRow("The usual recipe: `> mark`, no window, upsert only", "several", must(naive.Grade(t.Context(), month, "transactions", naive.Usual)))
-	addRow("Tidemark", "none", passTidemark(t, month))
+}
 
-	text := strings.ReplaceAll(string(must(os.ReadFile(page))), "\r\n", "\n")
-	before, rest, _ := strings.Cut(text, header)
-	_, after, _ := strings.Cut(rest, "\n\n")
-	if want := before + table + "\n" + after; *update {
-		must(0, os.WriteFile(page, []byte(want), 0o666))
-	} else if text != want {
-		t.Errorf("%s is out of date; run \"go test ./scenarios/controls -update\" to write:\n%s", page, table)
+// A scenario that failed every loader would expose nothing.
+func TestTheRightLoaderPassesThoseScenarios(t *testing.T) {
+	t.Parallel()
+	var names []string
+	for _, bug := range naive.Bugs() {
+		names = append(names, bug.Scenario)
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		for _, source := range unlikeSources() {
+			if result := play(t, source, naive.None, name); result.Outcome != report.Passed {
+				t.Errorf("%s on %s: %s: %s", name, source.Name, result.Outcome, result.Detail)
+			}
+		}
+	}
+}
+
+// play puts the naive loader through a scenario, on the seed that "tidemark prove" starts with.
+func play(t *testing.T, source *schema.Source, habit naive.Habit, name string) prove.Result {
+	all := prove.Scenarios()
+	scenario := all[slices.IndexFunc(all, func(s prove.Scenario) bool { return s.Name == name })]
+	prover := &prove.Prover{Sources: []*schema.Source{source}, Subject: subject(source, habit), VerdictOnly: true}
+	return must(prover.Prove(t.Context(), scenario, 1, t.TempDir()))
+}
+
+func subject(source *schema.Source, habit naive.Habit) prove.Subject {
+	return func(string, []*schema.Source) (*prove.Loader, error) {
+		loader, err := naive.New(source, habit)
+		run := func(ctx context.Context, landing string, now time.Time, crash bool) error {
+			return loader.Load(ctx, landing, naive.Run{Start: now, End: now.Add(10 * time.Minute), Crash: crash})
+		}
+		return &prove.Loader{
+			Load: func(ctx context.Context, landing string, now time.Time) ([]load.Result, error) {
+				return nil, run(ctx, landing, now, false)
+			},
+			Crash: func(ctx context.Context, landing string, now time.Time, step int) (bool, error) {
+				return step == 1, run(ctx, landing, now, step == 1)
+			},
+			Export: func(_ context.Context, w io.Writer, _ string) error {
+				lines := [][]string{nil}
+				for _, c := range source.Columns {
+					lines[0] = append(lines[0], c.Name)
+				}
+				for _, row := range loader.Rows() {
+					lines = append(lines, row)
+				}
+				return csv.NewWriter(w).WriteAll(lines)
+			},
+			Close: func(context.Context) error { return nil },
+		}, err
 	}
 }

@@ -13,6 +13,10 @@ import (
 
 // explain shrinks a failure, saves it, and words it under the headline.
 func (p *Prover) explain(ctx context.Context, b *builder, failure *Failure, headline []string, result *Result) (err error) {
+	if p.VerdictOnly {
+		result.Detail = failure.Text
+		return nil
+	}
 	small, err := p.simplest(ctx, b, failure)
 	if err != nil {
 		return err

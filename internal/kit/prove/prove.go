@@ -27,6 +27,8 @@ type Prover struct {
 	Failures string
 	// ReplayCommand words how to replay a saved failure.
 	ReplayCommand func(dir string) string
+	// VerdictOnly neither shrinks nor saves a failure, which takes most of its time.
+	VerdictOnly bool
 }
 
 // Result is the outcome of one scenario with one seed.

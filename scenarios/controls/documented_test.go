@@ -1,0 +1,93 @@
+//go:build cgo
+
+package controls
+
+import (
+	"flag"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidemark/tidemark/internal/kit/grade"
+	"github.com/tidemark/tidemark/internal/kit/naive"
+	"github.com/tidemark/tidemark/internal/words"
+	"github.com/tidemark/tidemark/load"
+	"github.com/tidemark/tidemark/load/duckdb"
+	"github.com/tidemark/tidemark/load/dynamic"
+	"github.com/tidemark/tidemark/manifest"
+	"github.com/tidemark/tidemark/scenarios/containers"
+	"github.com/tidemark/tidemark/schema"
+	"github.com/tidemark/tidemark/sim"
+)
+
+var update = flag.Bool("update", false, "rewrite the table of bugs in docs/grading.md")
+
+func TestMain(m *testing.M) { containers.Main(m) }
+
+// passTidemark loads a month of one source day by day, and demands the truth.
+func passTidemark(t *testing.T, month *sim.Month) *grade.Verdict {
+	landing, store := t.TempDir(), duckdb.New(filepath.Join(t.TempDir(), "controls.duckdb"))
+	sources := must(dynamic.Sources(&schema.Manifest{Sources: month.Sources}))
+	loader := &load.Loader{Store: store, From: load.Dir(landing), Sources: sources, Logger: slog.New(slog.DiscardHandler)}
+	for day := 1; day <= month.Options.Days; day++ {
+		must(0, month.Deliver(day, landing))
+		loader.Now = func() time.Time { return month.RunStart(day) }
+		must(loader.Run(t.Context(), load.Options{}))
+	}
+	v := must(grade.Judge(month, must(grade.ReadDatabase(t.Context(), store, month.Sources[0], 0)), grade.Options{}))
+	if !v.Passed() || v.Rows == 0 {
+		t.Errorf("Tidemark, %s: %q", v.Source, v.Summary())
+	}
+	return v
+}
+
+func TestTidemarkPassesTheMonthsThatExposeTheBugs(t *testing.T) {
+	t.Parallel()
+	for _, source := range unlikeSources() {
+		for seed := uint64(2); seed <= *seeds; seed++ { // Seed 1 has the documented month.
+			passTidemark(t, simulate(t, source, seed, rowsADay))
+		}
+	}
+}
+
+func TestTheDocumentedLossesAreTrue(t *testing.T) {
+	const page, header = "../../docs/grading.md", "| Bug | Scenario | Cause named | Wrong rows |\n"
+	t.Parallel()
+	month := simulate(t, must(manifest.Load("testdata/orders.yaml")).Sources[0], 1, 50)
+	trial := must(naive.NewTrial(month, "orders"))
+	wrongRows := func(v *grade.Verdict) string { return words.Count(v.Missing + v.Extra + v.Changed + v.Duplicate) }
+
+	table := header + "|---|---|---|--:|\n"
+	for _, family := range naive.Families() {
+		table += "| **" + family.Title + "** | | | |\n"
+		for _, bug := range family.Bugs {
+			v := must(trial.Grade(t.Context(), bug.Name))
+			table += fmt.Sprintf("| %s | `%s` | %s | %s |\n", bug.Title, bug.Scenario, causesNamed(v), wrongRows(v))
+		}
+	}
+	table += "| **Whole loaders** | | | |\n"
+	table += fmt.Sprintf("| The usual recipe: `> mark`, no window, upsert only | `month` | several | %s |\n", wrongRows(must(trial.Grade(t.Context(), naive.Usual))))
+	right := passTidemark(t, month)
+	table += fmt.Sprintf("| Tidemark | | | %s of %s |\n", wrongRows(right), words.Count(right.Rows))
+
+	text := strings.ReplaceAll(string(must(os.ReadFile(page))), "\r\n", "\n")
+	before, rest, _ := strings.Cut(text, header)
+	_, after, _ := strings.Cut(rest, "\n\n")
+	if want := before + table + "\n" + after; *update {
+		must(0, os.WriteFile(page, []byte(want), 0o666))
+	} else if text != want {
+		t.Errorf("%s is out of date; run \"go test ./scenarios/controls -update\" to write:\n%s", page, table)
+	}
+}
+
+func causesNamed(v *grade.Verdict) string {
+	var names []string
+	for _, cause := range v.Causes() {
+		names = append(names, "`"+string(cause)+"`")
+	}
+	return strings.Join(names, ", ")
+}
