@@ -14,7 +14,7 @@ func WhyNot(source *schema.Source, kind Kind) string {
 		return "there is no such kind of fault"
 	}
 	options, _ := Options{}.withDefaults()
-	f, err := newFeed(source, options, selection{})
+	f, err := newFeed(source, options, selection{}, relatives{})
 	if err != nil {
 		return err.Error()
 	}
@@ -48,6 +48,12 @@ func (f *feed) whyNot(kind Kind) string {
 		return "no column has a rule to break"
 	case is(PartialFile) && f.wholeTable && !f.uniqueKeys:
 		return "keys repeat within the table, so a part of it might be held"
+	case is(EarlyChild) && len(f.source.References) == 0:
+		return "it needs references"
+	case is(EarlyChild) && f.parents != nil && len(f.links) == 0:
+		return "no source that it references is simulated"
+	case is(EarlyChild) && !f.uniqueKeys && !slices.ContainsFunc(f.source.References, f.inKey):
+		return "keys come round again, so no row is sure to be new"
 	case is(FutureRow) && f.dated < 0:
 		return "no date or timestamp column in the files allows 2099"
 	}

@@ -1,9 +1,9 @@
 package sim
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -25,6 +25,7 @@ func (f *feed) fillColumns() error {
 		c := &f.columns[i]
 		var err error
 		switch {
+		case c.linked:
 		case c.FromFile != "":
 			c.fill = func(dst []byte, e *event) []byte { return append(dst, e.day.name.cells[i]...) }
 		case i == f.watermark && f.watermarkInKey():
@@ -41,12 +42,18 @@ func (f *feed) fillColumns() error {
 			return fmt.Errorf("column %s: %w", c.Name, err)
 		}
 	}
+	f.takeTurns()
 	// A row of empty cells would not be a row.
 	if !slices.ContainsFunc(f.inFile, func(i int) bool { return f.source.Identifies(f.columns[i].Name) }) {
 		f.columns[f.inFile[0]].nullable = false
 	}
 	if err := f.fillKey(); err != nil {
 		return err
+	}
+	f.fillFreeLinks()
+	// With few keys, each would be deleted some day, and none could be a parent.
+	if f.referenced && !f.uniqueKeys && !f.faults.named[LateAfterDelete] {
+		f.deletes = false
 	}
 	f.chooseDated()
 	return nil
@@ -102,14 +109,26 @@ func (f *feed) fillOrdinary(c *column) error {
 	return nil
 }
 
-// hash decides an ordinary cell. An update changes numbers, and seldom the rest.
+// takeTurns numbers the columns that an update can change.
+func (f *feed) takeTurns() {
+	var rivals uint64
+	for i := range f.columns {
+		c := &f.columns[i]
+		if c.turn = math.MaxUint64; c.varies {
+			c.turn, rivals = rivals, rivals+1
+		}
+	}
+	for i := range f.columns {
+		f.columns[i].rivals = rivals
+	}
+}
+
+// hash decides an ordinary cell. Each entity has a few columns that its updates
+// change, one for sure and about one more by chance; the rest stay as inserted.
 func (c *column) hash(e *event) uint64 {
 	hash := dice.Mix(c.seed, uint64(e.entity))
-	if e.op == update {
-		changed := dice.Mix(hash, uint64(e.at.serial))
-		if changed%4 == 0 || c.Type == schema.Int || c.Type == schema.Decimal || c.Type == schema.Float {
-			hash = dice.Mix(changed, 0)
-		}
+	if e.op == update && (dice.Scale(dice.Mix(0, uint64(e.entity)), c.rivals) == c.turn || dice.Mix(hash, 1<<62)%(c.rivals+2) == 0) {
+		hash = dice.Mix(dice.Mix(hash, uint64(e.at.serial)), 0)
 	}
 	if e.corrected {
 		return dice.Mix(hash, 0)
@@ -159,86 +178,12 @@ func (f *feed) fillOperation(c *column) error {
 	return nil
 }
 
-// digit is a key column that counts entities, as one wheel of an odometer.
-type digit struct {
-	column *column
-	values value.Domain
-	radix  uint64
-}
-
-// fillKey spreads the entity's number over the key's columns. A time in the key
-// is the row's birth if the other columns can tell apart the rows born together.
-func (f *feed) fillKey() error {
-	var digits []digit
-	for _, i := range f.key {
-		if c := &f.columns[i]; c.fill == nil {
-			values, err := c.maker.Distinct(f.serials())
-			if err != nil {
-				return fmt.Errorf("column %s: %w", c.Name, err)
-			}
-			digits = append(digits, digit{c, values, min(values.Size(), f.serials())})
-		}
-	}
-	need := f.serials()
-	if f.watermarkInKey() && f.watermarkInFile() {
-		if c := &f.columns[f.watermark]; f.tellsTime(c) {
-			need = f.bornTogether(c)
-		} else if c.Type == schema.Int && c.Max == "" && len(c.Enum) == 0 {
-			need = 1
-		}
-	} else if i := slices.IndexFunc(digits, func(d digit) bool { return f.tellsTime(d.column) }); i >= 0 {
-		c, others := digits[i].column, slices.Delete(slices.Clone(digits), i, i+1)
-		if capacity(others) >= f.bornTogether(c) {
-			c.followClock(bornMoment)
-			digits, need = others, f.bornTogether(c)
-		}
-	}
-	f.uniqueKeys = capacity(digits) >= need
-	count(digits, max(need, 20))
-	return nil
-}
-
-// bornTogether bounds how many entities share one value of a time column.
-func (f *feed) bornTogether(c *column) uint64 {
-	spacing := slices.MinFunc(f.days, func(a, b *day) int { return cmp.Compare(a.spacing, b.spacing) }).spacing
-	if step := c.maker.Clock.Step(); step > spacing/2 {
-		return uint64(step/spacing) + 2
-	}
-	return 1
-}
-
-func capacity(digits []digit) uint64 {
-	product := uint64(1)
-	for _, d := range digits {
-		if high, low := bits.Mul64(product, d.radix); high > 0 || low > value.Plenty {
-			product = value.Plenty
-		} else {
-			product = low
-		}
-	}
-	return product
-}
-
-// count makes the roomiest column count slowly, and the others turn through a
-// few values each, or as many as it takes to number need entities.
-func count(digits []digit, need uint64) {
-	slices.Reverse(digits)
-	slices.SortStableFunc(digits, func(a, b digit) int { return cmp.Compare(a.radix, b.radix) })
-	divisor := uint64(1)
-	for i, d := range digits {
-		rest := capacity(digits[i+1:])
-		radix, per := min(d.radix, max(4, (need/divisor+rest)/rest)), divisor
-		d.column.fill = func(dst []byte, e *event) []byte { return d.values.Append(dst, uint64(e.entity)/per%radix) }
-		divisor = min(divisor*radix, value.Plenty)
-	}
-}
-
 // chooseDated finds the column for a date in 2099: the watermark if possible.
 func (f *feed) chooseDated() {
 	f.dated = -1
 	for _, i := range f.inFile {
 		c := &f.columns[i]
-		if c.maker.Clock != nil && len(c.Enum) == 0 && c.maker.Clock.Allows(future) && c.Name != f.source.DeleteWhen.Column &&
+		if c.maker.Clock != nil && !c.linked && len(c.Enum) == 0 && c.maker.Clock.Allows(future) && c.Name != f.source.DeleteWhen.Column &&
 			(f.dated < 0 || i == f.watermark) {
 			f.dated = i
 		}

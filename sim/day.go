@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"slices"
 	"sort"
+	"time"
 
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim/internal/dice"
@@ -62,7 +63,7 @@ func (f *feed) layOutDays() error {
 	}
 	var serial int64
 	for i, d := range f.days {
-		d.size = f.dice.Between(f.options.MinRows, most)
+		d.size = f.volume(d, most)
 		if f.wholeTable {
 			f.sizeTable(i, most)
 		} else if f.faults.wanted[LateRow] {
@@ -84,13 +85,33 @@ func (f *feed) layOutDays() error {
 	return nil
 }
 
+// weekVolumes says which part of the range of rows each day draws from, in percent.
+var weekVolumes = [7]struct{ low, high int }{
+	time.Monday: {65, 100}, time.Tuesday: {55, 95}, time.Wednesday: {50, 90}, time.Thursday: {50, 90}, time.Friday: {45, 80},
+	time.Saturday: {10, 35}, time.Sunday: {0, 20},
+}
+
+func (f *feed) volume(d *day, most int) int {
+	part, room := weekVolumes[f.options.date(d.number).Weekday()], int64(most-f.options.MinRows)
+	return f.options.MinRows + f.dice.Between(int(room*int64(part.low)/100), int((room*int64(part.high)+99)/100))
+}
+
+// turnover is after how many days a whole table has been replaced. A parent
+// keeps half of its first rows to the end, for its children to name.
+func (f *feed) turnover() int {
+	if f.referenced {
+		return max(turnoverDays, 2*f.options.Days)
+	}
+	return turnoverDays
+}
+
 // sizeTable turns a day's size into the number of rows that join a whole table.
 func (f *feed) sizeTable(i, most int) {
 	d := f.days[i]
 	if i > 0 {
 		before, initial := f.days[i-1], f.days[0].size
 		if initial >= smallTable {
-			d.gone = initial * i / turnoverDays
+			d.gone = initial * i / f.turnover()
 		}
 		d.size = d.gone - before.gone + min(f.dice.Below(initial/50+2), most-(before.total-before.gone))
 		d.total = before.total

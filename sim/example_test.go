@@ -39,7 +39,7 @@ func Example() {
 	// Output:
 	// day 2 correction orders/2025-07-01.csv [[3]]
 	// [1 Boise 1409.33]
-	// [2 Chandler 2102.39]
+	// [2 Scottsdale 830.57]
 	// [3 Chula Vista 1597.64]
 	// [5 Chandler 1310.70]
 	// [6 Atlanta 683.00]

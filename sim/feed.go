@@ -19,6 +19,8 @@ type feed struct {
 	faults  selection
 	seed    uint64
 	dice    *dice.Dice
+	relatives
+	links []*link
 
 	columns []column
 	// These hold positions in columns; -1 is none.
@@ -43,10 +45,14 @@ type column struct {
 	fill func(dst []byte, e *event) []byte
 	// ordinary columns take no part in keys, order, marks or deletes.
 	ordinary bool
+	// linked columns hold the key of a parent.
+	linked bool
 	// varies is set if a correction can change the cell.
 	varies   bool
 	nullable bool
 	seed     uint64
+	// turn is the column's place among those that vary, and rivals their number.
+	turn, rivals uint64
 }
 
 // moment is a point in the month: a serial number, and the time that goes with it.
@@ -80,14 +86,14 @@ type brokenCell struct {
 	text   string
 }
 
-func newFeed(source *schema.Source, options Options, faults selection) (*feed, error) {
+func newFeed(source *schema.Source, options Options, faults selection, others relatives) (*feed, error) {
 	seed := dice.Named(options.Seed, source.Name)
 	f := &feed{
-		source: source, options: options, faults: faults, seed: seed, dice: dice.New(seed),
+		source: source, options: options, faults: faults, seed: seed, dice: dice.New(seed), relatives: others,
 		key: positions(source, source.Key), sequence: positions(source, source.SequenceBy),
 		watermark: source.ColumnIndex(source.Watermark.Column),
 	}
-	for _, step := range []func() error{f.makeColumns, f.nameFiles, f.layOutDays, f.fillColumns} {
+	for _, step := range []func() error{f.makeColumns, f.nameFiles, f.layOutDays, f.linkParents, f.fillColumns} {
 		if err := step(); err != nil {
 			return nil, refusal.Errorf("cannot simulate source %s: %w", source.Name, err)
 		}

@@ -18,6 +18,8 @@ type file struct {
 	extras []extra
 	shape  shape
 	notes  []*note
+	// early lists the entities that come before their parents.
+	early []int64
 
 	// cut is how many rows a partial file has; repeats, how many of them the
 	// whole file then delivers again.
@@ -148,6 +150,9 @@ func (f *feed) plannedRows(file *file) iter.Seq2[*event, fate] {
 // applyFaults cuts, drops or corrects the nth business row. A correction
 // changes one row in 20 and, where that withdraws it, drops one in 25.
 func (f *feed) applyFaults(file *file, e *event, n, last int) fate {
+	if e.op == insert && slices.Contains(file.early, e.entity) {
+		e.fault = EarlyChild
+	}
 	switch {
 	case file.cut > 0 && n >= file.cut:
 		e.fault = PartialFile

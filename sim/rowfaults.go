@@ -25,6 +25,8 @@ func (f *feed) badRows() int { return few(f.options.MaxRows) }
 
 func (p *planner) addFaultyRows(file *file) {
 	day := file.Day
+	// This one comes first, since it can change keys that the others look at.
+	p.try(EarlyChild, day, func() bool { return p.addEarlyChildren(file) })
 	// Rows are late every day; a small file has one only now and then.
 	if _, wanted := p.due[LateRow]; wanted {
 		count := (file.day.size*p.dice.Between(60, 190) + p.dice.Below(10_000)) / 10_000

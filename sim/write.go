@@ -76,13 +76,21 @@ func planMonth(manifest *schema.Manifest, options Options) ([]plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	var plans []plan
+	ordered, err := parentsFirst(manifest)
+	if err != nil {
+		return nil, err
+	}
+	plans := make([]plan, len(ordered))
+	parents := map[string][]*parent{}
 	var problems []error
-	for _, source := range manifest.Sources {
-		f, err := newFeed(source, options, faults)
+	for _, source := range ordered {
+		f, err := newFeed(source, options, faults, relatives{parents, isReferenced(manifest, source)})
 		if err == nil {
-			plans = append(plans, plan{f, f.plan()})
-			err = plans[len(plans)-1].checkAlone(manifest)
+			p := plan{f, f.plan()}
+			if f.referenced {
+				parents[source.Name] = p.lastingKeys()
+			}
+			plans[slices.Index(manifest.Sources, source)], err = p, p.checkAlone(manifest)
 		}
 		problems = append(problems, err)
 	}

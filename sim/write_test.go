@@ -35,7 +35,7 @@ func digest(t *testing.T, dir string) string {
 }
 
 func TestTheSameSeedGivesTheSameBytesEverywhere(t *testing.T) {
-	const golden = "8099641aabdc32730099de78"
+	const golden = "dadf51125db7d9b7b1f6bdcf"
 	m := only(everySource(t), "feed", "growing_id", "row_version", "regions", "lisbon", "japan", "snapshots")
 	if got := digest(t, write(t, m, small).Dir); got != golden {
 		t.Errorf("the month hashes to %s, want %s; if the simulator changed on purpose, record the new hash", got, golden)
@@ -225,9 +225,9 @@ func TestRefusals(t *testing.T) {
 
 // BenchmarkWrite covers the whole job: files, events and truth. One source uses one core.
 func BenchmarkWrite(b *testing.B) {
-	for _, name := range []string{"transactions", "customers", "telemetry"} {
+	for _, name := range []string{"transactions", "customers", "telemetry", "customers+orders"} {
 		b.Run(name, func(b *testing.B) {
-			m, dir, rows := only(everySource(b), name), b.TempDir(), 0
+			m, dir, rows := only(everySource(b), strings.Split(name, "+")...), b.TempDir(), 0
 			b.ReportAllocs()
 			for b.Loop() {
 				month, err := sim.Write(b.Context(), m, dir, sim.Options{Days: 10, MinRows: 50_000})

@@ -125,7 +125,11 @@ func (b *builder) applies() error {
 	}
 	var reasons []string
 	for _, source := range b.sources {
-		if why := sim.WhyNot(source, b.fault); why == "" {
+		why := sim.WhyNot(source, b.fault)
+		if why == "" && b.fault == sim.EarlyChild && !b.hasParentOf(source) {
+			why = "it needs a source and one that it references, tested together"
+		}
+		if why == "" {
 			b.susceptible = append(b.susceptible, source)
 		} else if !slices.Contains(reasons, why) {
 			reasons = append(reasons, why)
@@ -135,6 +139,11 @@ func (b *builder) applies() error {
 		return notApplicable(strings.Join(reasons, "; "))
 	}
 	return nil
+}
+
+func (b *builder) hasParentOf(child *schema.Source) bool {
+	tested := &schema.Manifest{Sources: b.sources}
+	return slices.ContainsFunc(child.References, func(r schema.Reference) bool { return tested.Source(r.Source) != nil })
 }
 
 func (b *builder) pickDisruption() disruption {

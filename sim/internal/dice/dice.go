@@ -24,6 +24,14 @@ func Named(seed uint64, name string) uint64 {
 	return Mix(Mix(seed, 0), hash.Sum64())
 }
 
+// Text hashes some bytes.
+func Text(seed uint64, text []byte) uint64 {
+	for _, c := range text {
+		seed = (seed ^ uint64(c)) * golden
+	}
+	return Mix(seed, uint64(len(text)))
+}
+
 // Scale maps a hash evenly to 0..n-1.
 func Scale(hash, n uint64) uint64 {
 	high, _ := bits.Mul64(hash, n)

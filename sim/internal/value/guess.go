@@ -41,8 +41,10 @@ var textGuesses = []guess[string]{
 	{"name nome customer client person employee owner author contact", "name"},
 }
 
-var numberGuesses = []guess[span]{
-	{"id key number no", span{1, 99_999}}, {"age", span{18, 90}}, {"year", span{2015, 2025}},
+var numberGuesses = append([]guess[span]{{"id key number no", span{1, 99_999}}}, measureGuesses...)
+
+var measureGuesses = []guess[span]{
+	{"age", span{18, 90}}, {"year", span{2015, 2025}},
 	{"month", span{1, 12}}, {"day", span{1, 28}}, {"hour", span{0, 23}},
 	{"percent pct percentage score humidity", span{0, 100}}, {"rate ratio share discount", span{0, 1}},
 	{"quantity qty count units items", span{1, 20}}, {"rating stars priority", span{1, 5}},
