@@ -45,3 +45,17 @@ sources:
       - {name: measured_at, type: timestamp, required: true}
       - {name: temperature, type: float, min: -40, max: 85, aliases: [temp_c]}
       - {name: battery_percent, type: int, min: 0, max: 100}
+
+  # A related table: each order names one of the customers.
+  orders:
+    files: orders/*.csv
+    key: [order_id]
+    sequence_by: [updated_at]
+    references: [{source: customers, columns: [customer_id]}]
+    watermark: {column: updated_at, lookback: 3d}
+    columns:
+      - {name: order_id, type: int, min: 1}
+      - {name: customer_id, type: string, required: true, pattern: 'C\d{7}'}
+      - {name: status, type: string, enum: [open, paid, shipped, cancelled], default: open}
+      - {name: total, type: decimal, precision: 12, scale: 2, min: 0}
+      - {name: updated_at, type: timestamp}

@@ -8,6 +8,7 @@ package generated
 import (
 	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/generated/customers"
+	"github.com/tidemark/tidemark/generated/orders"
 	"github.com/tidemark/tidemark/generated/telemetry"
 	"github.com/tidemark/tidemark/generated/transactions"
 )
@@ -17,4 +18,5 @@ var Sources = []csvfile.Source{
 	transactions.Source,
 	customers.Source,
 	telemetry.Source,
+	orders.Source,
 }

@@ -20,6 +20,7 @@ func Example() {
 	// transactions [transaction_id]
 	// customers [customer_id]
 	// telemetry [reading_id]
+	// orders [order_id]
 }
 
 func ExampleErrors() {

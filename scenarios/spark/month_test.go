@@ -47,7 +47,7 @@ func TestMonth(t *testing.T) {
 	if !m.crashedRejects {
 		t.Error("no run had rejects to write")
 	}
-	m.equalsTruth("transactions", "customers", "telemetry")
+	m.equalsTruth("transactions", "customers", "telemetry", "orders")
 	results := l.runGo(load.Options{})
 	l.equalsGo()
 
@@ -117,7 +117,7 @@ func (m *month) deliverTo(day int) {
 func (m *month) recover() {
 	m.Helper()
 	m.run(nil)
-	m.equalsTruth("transactions", "customers", "telemetry")
+	m.equalsTruth("transactions", "customers", "telemetry", "orders")
 }
 
 func (m *month) equalsTruth(sources ...string) {

@@ -123,6 +123,43 @@ SELECT N'telemetry', setting, value FROM @layout
 WHERE setting NOT IN (SELECT setting FROM [dbo].[tidemark_adf_layout] WHERE source = N'telemetry');
 GO
 
+-- Stored rows cannot follow an edit to these settings. With the history dropped, the source starts afresh.
+IF OBJECT_ID(N'[dbo].[tidemark_adf_history_orders]') IS NULL
+BEGIN
+    DELETE FROM [dbo].[tidemark_adf_layout] WHERE source = N'orders';
+    UPDATE [dbo].[tidemark_adf_loads] SET status = N'replaced', fingerprint = NULL WHERE source = N'orders' AND status IN (N'applied', N'replaced');
+END;
+
+DECLARE @layout TABLE (setting nvarchar(200), value nvarchar(max));
+INSERT INTO @layout (setting, value) SELECT * FROM (VALUES
+    (N'key', N'["order_id"]'),
+    (N'sequence_by', N'["updated_at"]'),
+    (N'delete_when', N'"" []'),
+    (N'snapshot', N'false'),
+    (N'rewrites: append', N'false'),
+    (N'table', N'[dbo].[orders]'),
+    (N'the type of order_id', N'bigint'),
+    (N'the type of customer_id', N'nvarchar(max)'),
+    (N'the type of status', N'nvarchar(max)'),
+    (N'the type of total', N'decimal(12, 2)'),
+    (N'the type of updated_at', N'datetime2(6)')) AS declared (setting, value);
+
+DECLARE @edited nvarchar(max) = (
+    SELECT STRING_AGG(CAST(stored.setting AS nvarchar(max)), N', ')
+    FROM [dbo].[tidemark_adf_layout] AS stored JOIN @layout AS declared ON declared.setting = stored.setting
+    WHERE stored.source = N'orders' AND stored.value <> declared.value COLLATE Latin1_General_100_BIN2);
+IF @edited IS NOT NULL
+BEGIN
+    RAISERROR (N'The manifest changes %s. Undo that, or drop %s and %s to load the folder afresh.', 16, 1,
+        @edited, N'[dbo].[tidemark_adf_history_orders]', N'[dbo].[orders]');
+    SET NOEXEC ON;
+END;
+
+INSERT INTO [dbo].[tidemark_adf_layout] (source, setting, value)
+SELECT N'orders', setting, value FROM @layout
+WHERE setting NOT IN (SELECT setting FROM [dbo].[tidemark_adf_layout] WHERE source = N'orders');
+GO
+
 DELETE FROM [dbo].[tidemark_adf_sources];
 DELETE FROM [dbo].[tidemark_adf_headers];
 DELETE FROM [dbo].[tidemark_adf_offsets];
@@ -775,6 +812,209 @@ BEGIN
     WHERE load_id = @load_id;
     UPDATE [dbo].[tidemark_adf_loads] SET status = N'replaced' WHERE load_id IN (SELECT load_id FROM #files WHERE replaced = 1);
     DELETE FROM [dbo].[tidemark_adf_history_telemetry] WHERE tidemark_load_id IN (SELECT load_id FROM #files WHERE replaced = 1);
+    DELETE FROM [dbo].[tidemark_adf_stage];
+    COMMIT TRANSACTION;
+END;
+GO
+
+IF OBJECT_ID(N'[dbo].[orders]') IS NULL
+CREATE TABLE [dbo].[orders] (
+    [order_id] bigint NOT NULL,
+    [customer_id] nvarchar(max) NULL,
+    [status] nvarchar(max) NULL,
+    [total] decimal(12, 2) NULL,
+    [updated_at] datetime2(6) NOT NULL,
+    PRIMARY KEY ([order_id])
+);
+
+-- Every valid row of every current file, deletes included.
+IF OBJECT_ID(N'[dbo].[tidemark_adf_history_orders]') IS NULL
+BEGIN
+    CREATE TABLE [dbo].[tidemark_adf_history_orders] (
+        tidemark_load_id bigint NOT NULL,
+        tidemark_line bigint NOT NULL,
+        tidemark_is_delete int NOT NULL,
+        [order_id] bigint NOT NULL,
+        [customer_id] nvarchar(max) NULL,
+        [status] nvarchar(max) NULL,
+        [total] decimal(12, 2) NULL,
+        [updated_at] datetime2(6) NOT NULL,
+        PRIMARY KEY (tidemark_load_id, tidemark_line)
+    );
+    CREATE INDEX by_key ON [dbo].[tidemark_adf_history_orders] ([order_id]);
+END;
+GO
+
+IF COL_LENGTH(N'[dbo].[orders]', N'customer_id') IS NULL ALTER TABLE [dbo].[orders] ADD [customer_id] nvarchar(max) NULL;
+IF COL_LENGTH(N'[dbo].[tidemark_adf_history_orders]', N'customer_id') IS NULL ALTER TABLE [dbo].[tidemark_adf_history_orders] ADD [customer_id] nvarchar(max) NULL;
+IF COL_LENGTH(N'[dbo].[orders]', N'status') IS NULL ALTER TABLE [dbo].[orders] ADD [status] nvarchar(max) NULL;
+IF COL_LENGTH(N'[dbo].[tidemark_adf_history_orders]', N'status') IS NULL ALTER TABLE [dbo].[tidemark_adf_history_orders] ADD [status] nvarchar(max) NULL;
+IF COL_LENGTH(N'[dbo].[orders]', N'total') IS NULL ALTER TABLE [dbo].[orders] ADD [total] decimal(12, 2) NULL;
+IF COL_LENGTH(N'[dbo].[tidemark_adf_history_orders]', N'total') IS NULL ALTER TABLE [dbo].[tidemark_adf_history_orders] ADD [total] decimal(12, 2) NULL;
+GO
+
+INSERT INTO [dbo].[tidemark_adf_sources] (source, load_order, fingerprint, merge_procedure,
+    folder, file_pattern, max_depth, watermark_folder, watermark_name, lookback_seconds, expect_every_seconds,
+    delimiter, escape_char, encoding, skip_rows, has_header, hold_new_columns)
+VALUES
+    (N'orders', 3, N'8e5bb890f6821d86', N'[dbo].[tidemark_adf_merge_orders]',
+     N'orders/', N'^(orders/[^/]*\.csv)$', 1, N'.tidemark/orders/', N'watermark.json', NULL, NULL,
+     NULL, N'"', N'UTF-8', 0, 1, 0);
+
+INSERT INTO [dbo].[tidemark_adf_headers] (source, column_name, ordinal, staged_in, spelling, needed)
+SELECT N'orders', h.* FROM (VALUES
+    (N'order_id', 1, N'cell_1', N'order_id', 1),
+    (N'customer_id', 2, N'cell_2', N'customer_id', 1),
+    (N'status', 3, N'cell_3', N'status', 0),
+    (N'total', 4, N'cell_4', N'total', 0),
+    (N'updated_at', 5, N'cell_5', N'updated_at', 1)) AS h (column_name, ordinal, staged_in, spelling, needed);
+GO
+
+-- Cleans, deduplicates and merges the staged file. Rows, dead letters and ledger commit together.
+CREATE OR ALTER PROCEDURE [dbo].[tidemark_adf_merge_orders] @load_id bigint, @rows_copied bigint AS
+BEGIN
+    SET NOCOUNT, XACT_ABORT ON;
+    DECLARE @problem nvarchar(max), @path nvarchar(1024), @delimiter nvarchar(1), @first bigint, @rows_read bigint, @rows_rejected bigint;
+    BEGIN TRANSACTION;
+    EXEC [dbo].[tidemark_adf_lock];
+
+    SET @problem = (
+        SELECT N'Another run has used the staging table.'
+        WHERE @rows_copied <> (SELECT COUNT(*) FROM [dbo].[tidemark_adf_stage])
+           OR NOT EXISTS (SELECT 1 FROM [dbo].[tidemark_adf_loads] WHERE load_id = @load_id AND status = N'reading')
+           OR EXISTS (SELECT 1 FROM [dbo].[tidemark_adf_loads] WHERE load_id > @load_id AND status <> N'held'));
+    EXEC [dbo].[tidemark_adf_stop_if] @problem;
+
+    SET @path = (SELECT path FROM [dbo].[tidemark_adf_loads] WHERE load_id = @load_id);
+    SET @delimiter = (SELECT delimiter FROM [dbo].[tidemark_adf_loads] WHERE load_id = @load_id);
+    SET @first = (SELECT MIN(arrival) FROM [dbo].[tidemark_adf_stage]);
+
+    -- Trim each cell, type it, and find the first rule that its row breaks.
+    SELECT stage.arrival - @first + 1 AS tidemark_line, whole.raw AS tidemark_raw, kind.is_delete AS tidemark_is_delete,
+        broken.column_name AS tidemark_column, broken.reason AS tidemark_reason, typed.*
+    INTO #rows
+    FROM [dbo].[tidemark_adf_stage] AS stage
+    CROSS APPLY (SELECT CONCAT(stage.cell_1, @delimiter, stage.cell_2, @delimiter, stage.cell_3, @delimiter, stage.cell_4, @delimiter, stage.cell_5, N'') AS raw) AS whole
+    CROSS APPLY (
+        SELECT
+            [dbo].[tidemark_adf_trim_value](stage.cell_1) AS [order_id],
+            [dbo].[tidemark_adf_trim](stage.cell_2) AS [customer_id],
+            [dbo].[tidemark_adf_trim](stage.cell_3) AS [status],
+            [dbo].[tidemark_adf_trim_value](stage.cell_4) AS [total],
+            [dbo].[tidemark_adf_trim_value](stage.cell_5) AS [updated_at]) AS cell
+    CROSS APPLY (
+        SELECT
+            TRY_CAST([dbo].[tidemark_adf_respell]([dbo].[tidemark_adf_number](cell.[order_id], N'either'), N'^([+-]?\d+)(\.0*)?$', N'\1') AS bigint) AS [order_id],
+            cell.[customer_id] AS [customer_id],
+            CASE WHEN cell.[status] IS NULL THEN N'open' ELSE cell.[status] END AS [status],
+            TRY_CAST([dbo].[tidemark_adf_respell]([dbo].[tidemark_adf_number](cell.[total], CASE WHEN @delimiter = N',' THEN N'plain' ELSE N'either' END), N'^([+-]?\d*\.\d{0,2}|[+-]?\d+$)0*$', N'\1') AS decimal(12, 2)) AS [total],
+            [dbo].[tidemark_adf_utc]([dbo].[tidemark_adf_year_first](cell.[updated_at], N''), N'UTC') AS [updated_at]) AS typed
+    CROSS APPLY (SELECT 0 AS is_delete) AS kind
+    OUTER APPLY (
+        SELECT TOP (1) rules.column_name, rules.reason
+        FROM (VALUES
+            (0, N'order_id', CASE
+                WHEN cell.[order_id] IS NOT NULL AND typed.[order_id] IS NULL THEN N'is not a 64-bit whole number with one reading; see csv.decimal'
+                WHEN typed.[order_id] IS NULL THEN N'is required'
+                WHEN typed.[order_id] < CAST(N'1' AS bigint) THEN N'is below 1' END),
+            (1, N'customer_id', CASE
+                WHEN typed.[customer_id] IS NULL THEN N'is required'
+                WHEN REGEXP_COUNT(typed.[customer_id], N'^(?:C\d{7})$') = 0 THEN N'does not match C\d{7}' END),
+            (2, N'status', CASE
+                WHEN typed.[status] COLLATE Latin1_General_100_BIN2 NOT IN (N'open', N'paid', N'shipped', N'cancelled') THEN N'is not one of open, paid, shipped, cancelled' END),
+            (3, N'total', CASE
+                WHEN cell.[total] IS NOT NULL AND typed.[total] IS NULL THEN N'is not a decimal(12,2) with one reading; see csv.decimal'
+                WHEN typed.[total] < CAST(N'0.00' AS decimal(12, 2)) THEN N'is below 0.00' END),
+            (4, N'updated_at', CASE
+                WHEN cell.[updated_at] IS NOT NULL AND typed.[updated_at] IS NULL THEN N'is not a timestamp with one reading; see formats and csv.date_order'
+                WHEN typed.[updated_at] IS NULL THEN N'is required' END),
+            (5, NULL, NULL)
+        ) AS rules (place, column_name, reason)
+        WHERE rules.reason IS NOT NULL
+        ORDER BY rules.place) AS broken
+    WHERE [dbo].[tidemark_adf_trim](REPLACE(whole.raw, @delimiter, N'')) IS NOT NULL;
+
+    UPDATE #rows SET tidemark_column = NULL, tidemark_reason = N'repeats the header'
+    WHERE tidemark_raw = (SELECT tidemark_raw FROM #rows WHERE tidemark_line = 1);
+    DELETE FROM #rows WHERE tidemark_line = 1;
+
+    SET @problem = (
+        SELECT TOP (1) CONCAT(N'Row ', tidemark_line, N' has bytes that are not ', N'UTF-8', N'. Set csv.encoding.')
+        FROM #rows WHERE CHARINDEX(NCHAR(65533), tidemark_raw) > 0 ORDER BY tidemark_line);
+    EXEC [dbo].[tidemark_adf_stop_if] @problem;
+
+    SET @rows_read = (SELECT COUNT(*) FROM #rows);
+    SET @rows_rejected = (SELECT COUNT(tidemark_reason) FROM #rows);
+    SET @problem = (
+        SELECT TOP (1) CONCAT(@rows_rejected, N' of ', @rows_read, N' rows are rejected, more than max_rejected allows. Row ',
+            tidemark_line, N': ', tidemark_column, N' ', tidemark_reason, N'.')
+        FROM #rows WHERE tidemark_reason IS NOT NULL AND @rows_rejected > 0.5 * @rows_read ORDER BY tidemark_line);
+    EXEC [dbo].[tidemark_adf_stop_if] @problem;
+
+    INSERT INTO [dbo].[tidemark_adf_rejects] (load_id, line, column_name, reason, raw)
+    SELECT @load_id, tidemark_line, tidemark_column, tidemark_reason, tidemark_raw FROM #rows WHERE tidemark_reason IS NOT NULL;
+
+    INSERT INTO [dbo].[tidemark_adf_history_orders] (tidemark_load_id, tidemark_line, tidemark_is_delete, [order_id], [customer_id], [status], [total], [updated_at])
+    SELECT @load_id, tidemark_line, tidemark_is_delete,
+        [order_id],
+        [customer_id],
+        [status],
+        [total],
+        [updated_at]
+    FROM #rows WHERE tidemark_reason IS NULL;
+
+    -- A file's new version replaces the earlier one.
+    SELECT load_id, ROW_NUMBER() OVER (ORDER BY sort_key, path, load_id) AS file_rank,
+        CASE WHEN path = @path AND load_id <> @load_id THEN 1 ELSE 0 END AS replaced
+    INTO #files
+    FROM [dbo].[tidemark_adf_loads] WHERE source = N'orders' AND (status = N'applied' OR load_id = @load_id);
+
+    SELECT h.[order_id],
+        MAX(CASE WHEN f.load_id = @load_id THEN 1 ELSE 0 END) AS tidemark_in_new,
+        MAX(CASE WHEN f.load_id = @load_id THEN 0 ELSE 1 END) AS tidemark_in_old
+    INTO #keys
+    FROM #files AS f JOIN [dbo].[tidemark_adf_history_orders] AS h ON h.tidemark_load_id = f.load_id
+    WHERE f.load_id = @load_id OR f.replaced = 1
+    GROUP BY h.[order_id];
+
+    SET @problem = (
+        SELECT CONCAT(N'It drops ', SUM(1 - tidemark_in_new), N' of the ', COUNT(*), N' keys in the file that it replaces. ',
+            N'Set rewrites: replace to allow that, or rewrites: append to keep every version.')
+        FROM #keys WHERE tidemark_in_old = 1 HAVING 2 * SUM(1 - tidemark_in_new) > COUNT(*));
+    EXEC [dbo].[tidemark_adf_stop_if] @problem;
+
+    -- One winner per key. A key with no row left counts as deleted.
+    SELECT k.[order_id], winner.[customer_id], winner.[status], winner.[total], winner.[updated_at], COALESCE(winner.tidemark_is_delete, 1) AS tidemark_is_delete
+    INTO #winners
+    FROM #keys AS k
+    OUTER APPLY (
+        SELECT TOP (1) h.*
+        FROM [dbo].[tidemark_adf_history_orders] AS h JOIN #files AS f ON f.load_id = h.tidemark_load_id
+        WHERE f.replaced = 0 AND h.[order_id] = k.[order_id]
+        ORDER BY h.[updated_at] DESC, f.file_rank DESC, h.tidemark_line DESC) AS winner;
+
+    CREATE TABLE #changes (change nvarchar(10) COLLATE DATABASE_DEFAULT);
+    MERGE INTO [dbo].[orders] WITH (HOLDLOCK) AS t
+    USING #winners AS w ON t.[order_id] = w.[order_id]
+    WHEN MATCHED AND w.tidemark_is_delete = 1 THEN DELETE
+    WHEN MATCHED AND EXISTS (
+        SELECT t.[customer_id], t.[status], t.[total], t.[updated_at]
+        EXCEPT
+        SELECT w.[customer_id] COLLATE Latin1_General_100_BIN2, w.[status] COLLATE Latin1_General_100_BIN2, w.[total], w.[updated_at])
+        THEN UPDATE SET [customer_id] = w.[customer_id], [status] = w.[status], [total] = w.[total], [updated_at] = w.[updated_at]
+    WHEN NOT MATCHED AND w.tidemark_is_delete = 0 THEN
+        INSERT ([order_id], [customer_id], [status], [total], [updated_at])
+        VALUES (w.[order_id], w.[customer_id], w.[status], w.[total], w.[updated_at])
+    OUTPUT $action INTO #changes;
+
+    UPDATE [dbo].[tidemark_adf_loads]
+    SET status = N'applied', rows_read = @rows_read, rows_rejected = @rows_rejected,
+        inserted = (SELECT COUNT(*) FROM #changes WHERE change = N'INSERT'),
+        updated = (SELECT COUNT(*) FROM #changes WHERE change = N'UPDATE'),
+        deleted = (SELECT COUNT(*) FROM #changes WHERE change = N'DELETE')
+    WHERE load_id = @load_id;
+    UPDATE [dbo].[tidemark_adf_loads] SET status = N'replaced' WHERE load_id IN (SELECT load_id FROM #files WHERE replaced = 1);
+    DELETE FROM [dbo].[tidemark_adf_history_orders] WHERE tidemark_load_id IN (SELECT load_id FROM #files WHERE replaced = 1);
     DELETE FROM [dbo].[tidemark_adf_stage];
     COMMIT TRANSACTION;
 END;

@@ -35,6 +35,15 @@ expected_2 AS (
     WHERE tidemark_place = 1 AND tidemark_is_delete = 0),
 actual_2 AS (
     SELECT [reading_id] AS [reading_id], [device_id] AS [device_id], [measured_at] AS [measured_at], [temperature] AS [temperature], [battery_percent] AS [battery_percent] FROM [dbo].[telemetry]),
+expected_3 AS (
+    SELECT [order_id], [customer_id], [status], [total], [updated_at]
+    FROM (
+        SELECT h.*, ROW_NUMBER() OVER (PARTITION BY h.[order_id]
+            ORDER BY h.[updated_at] DESC, f.file_rank DESC, h.tidemark_line DESC) AS tidemark_place
+        FROM [dbo].[tidemark_adf_history_orders] AS h JOIN ranked_files AS f ON f.load_id = h.tidemark_load_id) AS ranked
+    WHERE tidemark_place = 1 AND tidemark_is_delete = 0),
+actual_3 AS (
+    SELECT [order_id] AS [order_id], [customer_id] COLLATE Latin1_General_100_BIN2 AS [customer_id], [status] COLLATE Latin1_General_100_BIN2 AS [status], [total] AS [total], [updated_at] AS [updated_at] FROM [dbo].[orders]),
 differences AS (
     SELECT N'transactions' AS source,
         (SELECT COUNT(*) FROM (SELECT * FROM expected_0 EXCEPT SELECT * FROM actual_0) AS d) AS missing,
@@ -57,6 +66,14 @@ differences AS (
         (SELECT COUNT(*) FROM (SELECT * FROM actual_2 EXCEPT SELECT * FROM expected_2) AS d) AS unexpected,
         (SELECT COUNT(*) FROM [dbo].[tidemark_adf_listing] AS f
          WHERE f.source = N'telemetry' AND NOT EXISTS (
+             SELECT 1 FROM [dbo].[tidemark_adf_loads] AS l
+             WHERE l.source = f.source AND l.path = CONCAT(f.folder, f.name) AND l.rows_read IS NOT NULL)) AS unloaded
+    UNION ALL
+    SELECT N'orders' AS source,
+        (SELECT COUNT(*) FROM (SELECT * FROM expected_3 EXCEPT SELECT * FROM actual_3) AS d) AS missing,
+        (SELECT COUNT(*) FROM (SELECT * FROM actual_3 EXCEPT SELECT * FROM expected_3) AS d) AS unexpected,
+        (SELECT COUNT(*) FROM [dbo].[tidemark_adf_listing] AS f
+         WHERE f.source = N'orders' AND NOT EXISTS (
              SELECT 1 FROM [dbo].[tidemark_adf_loads] AS l
              WHERE l.source = f.source AND l.path = CONCAT(f.folder, f.name) AND l.rows_read IS NOT NULL)) AS unloaded)
 SELECT d.source, c.name, CASE WHEN c.passed = 1 THEN N'pass' ELSE N'FAIL' END AS result, c.detail

@@ -134,6 +134,46 @@ shared #"tidemark_stage_telemetry_DataDestination" = let
 in
   TableNavigation;
 
+[DataDestinations = {[Definition = [Kind = "Reference", QueryName = "tidemark_stage_orders_DataDestination", IsNewTarget = true], Settings = [Kind = "Automatic", TypeSettings = [Kind = "Table"]]]}]
+shared #"tidemark_stage_orders" = let
+  // Read turns a trimmed cell into the spelling that the notebook checks; null leaves it as it is.
+  Columns = {
+    [Name = "order_id", Aliases = {}, Needed = true, IsText = false, Read = TidemarkNumber([Decimal = null, Whole = true])],
+    [Name = "customer_id", Aliases = {}, Needed = true, IsText = true, Read = null],
+    [Name = "status", Aliases = {}, Needed = false, IsText = true, Read = null],
+    [Name = "total", Aliases = {}, Needed = false, IsText = false, Read = TidemarkNumber([Decimal = null, Whole = false])],
+    [Name = "updated_at", Aliases = {}, Needed = true, IsText = false, Read = TidemarkTime([DateOnly = false, Formats = {}, Order = "", Zone = null])]
+  },
+  Form = [
+    Delimiters = {",", ";", "#(tab)", "|"}, Encoding = null, SkipRows = 0, Header = true,
+    Nulls = {}, HoldNewColumns = false
+  ],
+  Mark = Record.FieldOrDefault(Json.Document(LastWatermark), "orders", [])[watermark]?,
+  // A row that ties with the mark less the window is kept, and so is one that cannot be compared.
+  IsBelowWindow = (row as record) as logical => let Value = Record.FieldOrDefault(row, "updated_at") in
+    Mark <> null and Value <> null and (try TidemarkInstant(Mark) - TidemarkInstant(Value) > #duration(3, 0, 0, 0) otherwise false),
+  Files = TidemarkNewFiles("orders", "orders/", {"orders/*.csv"}),
+  Rows = Table.FromRows(
+    List.Combine(List.Transform(Files, each TidemarkStageFile(_, Columns, Form, IsBelowWindow))),
+    type table [
+      tidemark_file = text, tidemark_line = Int64.Type, tidemark_error = nullable text, tidemark_raw = nullable text,
+      tidemark_skipped = nullable Int64.Type, tidemark_stamp = nullable text,
+      #"order_id" = nullable text,
+      #"customer_id" = nullable text,
+      #"status" = nullable text,
+      #"total" = nullable text,
+      #"updated_at" = nullable text
+    ])
+in
+  Rows;
+shared #"tidemark_stage_orders_DataDestination" = let
+  Pattern = Lakehouse.Contents([CreateNavigationProperties = false, EnableFolding = false]),
+  Navigation_1 = Pattern{[workspaceId = "<workspace id>"]}[Data],
+  Navigation_2 = Navigation_1{[lakehouseId = "<lakehouse id>"]}[Data],
+  TableNavigation = Navigation_2{[Id = "tidemark_stage_orders", ItemKind = "Table"]}?[Data]?
+in
+  TableNavigation;
+
 // The files that match a source's patterns, less those already applied, as [Path, Stamp, Content].
 // A stamp is compared only for equality, so a new file with an old time is read too.
 shared TidemarkNewFiles = (source as text, folder as text, patterns as list) as list => let

@@ -135,6 +135,22 @@ SOURCES = [
             Column("battery_percent", "int", min="0", max="100"),
         ],
     ),
+    Source(
+        name="orders",
+        table="orders",
+        folder="orders",
+        files=r"orders/[^/]*\.csv",
+        key=["order_id"],
+        sequence_by=["updated_at"],
+        watermark="updated_at",
+        columns=[
+            Column("order_id", "int", required=True, min="1"),
+            Column("customer_id", "string", required=True, pattern="C[0-9]{7}"),
+            Column("status", "string", enum=["open", "paid", "shipped", "cancelled"], default="open"),
+            Column("total", "decimal", precision=12, scale=2, min="0.00"),
+            Column("updated_at", "timestamp", required=True),
+        ],
+    ),
 ]
 
 # METADATA ********************
