@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/kit/grade"
 	"github.com/tidemark/tidemark/internal/kit/naive"
 	"github.com/tidemark/tidemark/internal/kit/prove"
 	"github.com/tidemark/tidemark/internal/kit/report"
@@ -23,7 +24,7 @@ import (
 
 var (
 	seeds     = flag.Uint64("seeds", 2, "try each bug on the months of this many seeds")
-	allPairs  = flag.Bool("every-manifest", false, "play each bug's scenario on every manifest, not on one")
+	allPairs  = flag.Bool("every-manifest", false, "play each bug's scenario, and Tidemark, on every manifest, not on one")
 	manifests = flag.String("manifests", "testdata/*.yaml", "try the bugs on the sources of these manifests")
 )
 
@@ -90,8 +91,9 @@ func TestEveryMonthExposesEveryBug(t *testing.T) {
 					t.Fatalf("seed %d fails the right loader: %q", seed, right.Summary())
 				}
 				truth := must(trial.Play(t.Context(), naive.None)).Rows()
+				slices.SortFunc(truth, slices.Compare)
 				for _, bug := range bugsOf(source) {
-					if len(must(trial.Play(t.Context(), bug.Name)).Table().Diff(truth)) == 0 {
+					if !differs(source, must(trial.Play(t.Context(), bug.Name)).Rows(), truth) {
 						survived[bug.Name] = append(survived[bug.Name], seed)
 					}
 				}
@@ -103,6 +105,24 @@ func TestEveryMonthExposesEveryBug(t *testing.T) {
 			}
 		})
 	}
+}
+
+// differs asks the grader only about rows that are not spelled as in the sorted truth, and stops at the
+// first that is wrong. That is much quicker than grading the table.
+func differs(source *schema.Source, rows, truth []sim.Row) bool {
+	if len(rows) != len(truth) {
+		return true
+	}
+	slices.SortFunc(rows, slices.Compare)
+	for i := range rows {
+		if !slices.Equal(rows[i], truth[i]) {
+			table := grade.NewTable(source)
+			if table.Add(rows[i]); len(table.Diff(truth[i:i+1])) > 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func TestItsScenarioExposesEachBug(t *testing.T) {
