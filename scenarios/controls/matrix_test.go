@@ -69,8 +69,11 @@ func TestTheBugsApplyToTheManifests(t *testing.T) {
 	}
 	want := []string{
 		"contracts: first_sequence_only needs two `sequence_by` columns",
+		"contracts: sequence_as_text needs an integer in `sequence_by`",
 		"contracts: one_delete_value needs two values in `delete_when`",
 		"contracts: key_part_missing needs a key of several columns",
+		"contracts: key_concatenated needs two key columns of varying length",
+		"devices: key_concatenated needs two key columns of varying length",
 	}
 	if !slices.Equal(spared, want) {
 		t.Errorf("these do not apply:\n%s", strings.Join(spared, "\n"))

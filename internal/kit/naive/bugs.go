@@ -1,6 +1,8 @@
 package naive
 
 import (
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/tidemark/tidemark/internal/kit/grade"
 	"github.com/tidemark/tidemark/schema"
 )
@@ -45,6 +47,7 @@ var families = []Family{
 		{"sequence_in_seconds", "Versions are compared to the second", rankByTime(len("2006-01-02T15:04:05")), needs{timeSequence}, "month", grade.Unknown},
 		{"sequence_in_days", "Versions are compared by their date", rankByTime(len("2006-01-02")), needs{timeSequence}, ordinary, grade.Unknown},
 		{"first_sequence_only", "Only the first `sequence_by` column counts", onRank(rankByFirstColumn), needs{twoSequences}, "month", grade.Unknown},
+		{"sequence_as_text", "Version numbers are compared as text", onRank(rankAsText), needs{intSequence}, "sequence_tie", grade.Unknown},
 		{"forgotten_column", "UPDATE leaves out a column", onMerge(forgetColumn), needs{anyPayload}, "month", grade.Unknown},
 	}},
 	{"File order", []Bug{
@@ -64,11 +67,14 @@ var families = []Family{
 	{"Comparing keys", []Bug{
 		{"key_ignores_case", "Keys are compared without case", onKey(foldCase), needs{textKey}, "similar_keys", grade.Unknown},
 		{"key_ignores_accents", "Keys are compared without accents", onKey(foldAccents), needs{textKey}, "similar_keys", grade.Unknown},
+		{"key_as_number", "Keys `007` and `7` are one", onKey(asNumbers), needs{textKey}, "similar_keys", grade.Unknown},
 		{"key_part_missing", "The join leaves out a column of the key", onKey(dropLastPart), needs{compositeKey}, "month", grade.Unknown},
+		{"key_concatenated", "A surrogate key joins its parts with no separator", onKey(concatenate), needs{looseKeyParts}, "similar_keys", grade.Unknown},
 	}},
 	{"NULLs", []Bug{
 		{"coalesce_update", "NULL never overwrites a value", onMerge(coalesce), needs{optional}, "month", grade.Unknown},
 		{"null_blind_change", "`<>` sees no change to or from NULL", onMerge(nullBlindChange), needs{optional}, "month", grade.Unknown},
+		{"last_non_null", "`groupby().last()` fills NULLs from a file's older rows", onFile(fillFromOlderRows), needs{optional}, "month", grade.Unknown},
 		{"na_is_null", "`NA`, `null` and `None` are NULL, as in pandas", onText(pandasNulls), needs{freeText}, "awkward_text", grade.Unknown},
 		{"null_as_nan", "A NULL text becomes `nan`", nullAs(schema.String, "nan"), needs{nullable(schema.String)}, "month", grade.Unknown},
 		{"null_as_zero", "A NULL integer becomes 0", nullAs(schema.Int, "0"), needs{nullable(schema.Int)}, "month", grade.Unknown},
@@ -85,8 +91,10 @@ var families = []Family{
 		{"always_comma", "The delimiter is always a comma", onSettings(alwaysComma), needs{anyDelim}, "dialect", grade.Unknown},
 		{"split_on_delimiter", "Lines are split with no regard for quotes", both{onBytes(hideQuotes), onText(showQuotes)}, needs{freeText}, "awkward_text", grade.Unknown},
 		{"split_on_newline", "A line break always ends a row", onBytes(dropOpenLines), needs{freeText}, "awkward_text", grade.Unknown},
+		{"newlines_translated", "CRLF inside a cell becomes LF", replaceText("\r\n", "\n"), needs{freeText}, "awkward_text", grade.Unknown},
 		{"quotes_stripped", "Every quote is removed", replaceText(`"`, ""), needs{freeText}, "awkward_text", grade.Unknown},
 		{"quotes_stay_doubled", "A doubled quote stays doubled", replaceText(`"`, `""`), needs{freeText}, "awkward_text", grade.Unknown},
+		{"apostrophe_fatal", "An apostrophe breaks the INSERT", dropRows(hasApostrophe), needs{freeText}, "awkward_text", grade.Unknown},
 		{"backslash_escapes", "A backslash escapes the next character", onText(unescape), needs{freeText}, "awkward_text", grade.Unknown},
 		{"hash_comments", "`#` starts a comment", onText(cutComment), needs{freeText}, "awkward_text", grade.Unknown},
 		{"first_row_lost", "The header is skipped twice", onFile(dropFirstRow), nil, "month", grade.Unknown},
@@ -98,7 +106,9 @@ var families = []Family{
 		{"varchar", "VARCHAR turns other scripts into `?`", keepRunes(inWindows1252), needs{freeText, unicodeFiles}, "awkward_text", grade.Unknown},
 		{"three_byte_utf8", "`utf8mb3` turns emoji into `?`", keepRunes(inBasicPlane), needs{freeText, unicodeFiles}, "awkward_text", grade.Unknown},
 		{"length_in_bytes", "Text is cut to `max_length` bytes", onValue(cutToBytes), needs{limitedText, unicodeFiles}, "awkward_text", grade.Unknown},
+		{"varchar_255", "Text with no limit is cut at 255 characters", onValue(cutAt255), needs{unlimitedText}, "awkward_text", grade.Unknown},
 		{"text_as_number", "`007` is read as a number", onText(asNumber), needs{freeText}, "awkward_text", grade.Unknown},
+		{"text_normalised", "Text is normalised to NFKC", onText(norm.NFKC.String), needs{freeText, unicodeFiles}, "awkward_text", grade.Unknown},
 	}},
 	{"Validation", []Bug{
 		{"status_filter", "A filter drops one status", dropRows(hasLastStatus), needs{status}, ordinary, grade.Unknown},
@@ -121,6 +131,7 @@ var families = []Family{
 		{"float_six_places", "Floats are printed with `%f`", onType(schema.Float, sixPlaces), needs{unbounded(schema.Float)}, "extreme_value", grade.Unknown},
 		{"sign_lost", "Cleaning a number removes its minus", onValue(dropSign), needs{negative}, "extreme_value", grade.Unknown},
 		{"wrong_decimal_mark", "The decimal mark is taken to group thousands", onCell(dropDecimalMarks), needs{decimalMark, typed(schema.Decimal)}, ordinary, grade.Unknown},
+		{"grouped_thousands", "A number with grouped thousands becomes NULL", onCell(nullIfGrouped), needs{decimalMark, longDecimal}, "spelling", grade.Unknown},
 		{"any_text_is_true", "`bool(\"false\")` is true", onType(schema.Bool, alwaysTrue), needs{typed(schema.Bool)}, ordinary, grade.Unknown},
 		{"only_true_is_true", "Only `true` is true", onCell(onlyTrue), needs{typed(schema.Bool)}, "spelling", grade.Unknown},
 		{"guid_byte_order", "A UUID's bytes are stored in .NET's order", onType(schema.UUID, swapBytes), needs{typed(schema.UUID)}, ordinary, grade.Unknown},
@@ -129,6 +140,7 @@ var families = []Family{
 		{"times_in_seconds", "Times are cut to seconds", cutTimes(second), needs{typed(schema.Timestamp)}, ordinary, grade.Unknown},
 		{"times_in_millis", "Times are cut to milliseconds", cutTimes(millisecond), needs{typed(schema.Timestamp)}, ordinary, grade.Unknown},
 		{"local_as_utc", "Local times read as UTC", onSettings(noZone), needs{zone}, ordinary, grade.TimeZone},
+		{"fixed_offset", "The zone has the same offset all year", onSettings(summerOffset), needs{summerTime}, "month", grade.Unknown},
 		{"offset_dropped", "A time's offset is cut off", onCell(dropOffset), needs{typed(schema.Timestamp)}, "spelling", grade.Unknown},
 		{"twelve_hours", "Times are printed with `hh` for `HH`", onType(schema.Timestamp, twelveHours), needs{typed(schema.Timestamp)}, ordinary, grade.Unknown},
 		{"nanosecond_range", "Times outside 1677 to 2262 become NULL, as in pandas", onType(schema.Timestamp, withinYears("1677", "2262")), needs{unbounded(schema.Timestamp)}, "extreme_value", grade.Unknown},

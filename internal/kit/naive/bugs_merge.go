@@ -223,3 +223,40 @@ func foldAccents(parts []string) string {
 }
 
 func dropLastPart(parts []string) string { return joinKey(parts[:len(parts)-1]) }
+
+func concatenate(parts []string) string { return strings.Join(parts, "") }
+
+func asNumbers(parts []string) string {
+	numbers := make([]string, len(parts))
+	for i, part := range parts {
+		numbers[i] = asNumber(part)
+	}
+	return joinKey(numbers)
+}
+
+func rankAsText(l *Loader, a, b row) int {
+	for _, i := range l.sequence {
+		kind := l.source.Columns[i].Type
+		if kind == schema.Int {
+			kind = schema.String
+		}
+		if order := compareCells(kind, a.cells[i], b.cells[i]); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+func fillFromOlderRows(l *Loader, v *version) []row {
+	slices.SortFunc(v.rows, l.compare)
+	older := map[string]sim.Row{}
+	for n := range v.rows {
+		r := &v.rows[n]
+		r.cells = slices.Clone(r.cells)
+		for i, value := range older[r.key] {
+			r.cells[i] = cmp.Or(r.cells[i], value)
+		}
+		older[r.key] = r.cells
+	}
+	return v.rows
+}

@@ -2,9 +2,11 @@ package naive
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/schema"
@@ -141,4 +143,32 @@ func atBound(l *Loader, r row) bool {
 		}
 	}
 	return false
+}
+
+func hasApostrophe(_ *Loader, r row) bool {
+	return slices.ContainsFunc(r.cells, func(value string) bool { return strings.Contains(value, "'") })
+}
+
+var grouped = regexp.MustCompile(`\d[., ']\d{3}[., ']\d`)
+
+func nullIfGrouped(c *schema.Column, text string) string {
+	if isNumber(c) && grouped.MatchString(text) {
+		return ""
+	}
+	return text
+}
+
+// hoursEast returns a zone's offset in a month of 2025.
+func hoursEast(zone string, month time.Month) int {
+	location, err := time.LoadLocation(zone)
+	if err != nil {
+		return 0 // The reader reports it.
+	}
+	_, seconds := time.Date(2025, month, 1, 0, 0, 0, 0, location).Zone()
+	return seconds / 3600
+}
+
+// summerOffset is right in July, where a month starts by default. Etc/GMT counts hours to the west.
+func summerOffset(s *schema.Source) {
+	s.CSV.Timezone = fmt.Sprintf("Etc/GMT%+d", -hoursEast(s.CSV.Timezone, time.July))
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
 
@@ -189,4 +190,11 @@ func swapDayAndMonth(date string) string {
 		return date[:5] + day + "-" + month
 	}
 	return date
+}
+
+func cutAt255(c *schema.Column, value string) string {
+	if c.MaxLength == 0 && utf8.RuneCountInString(value) > 255 {
+		return string([]rune(value)[:255])
+	}
+	return value
 }

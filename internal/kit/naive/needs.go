@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/tidemark/tidemark/schema"
 )
@@ -113,4 +114,17 @@ var (
 	negative    = payload("a number that may be negative", func(c *schema.Column) bool { return allows(c, -1) })
 	longDecimal = payload("an unbounded decimal of 18 digits", func(c *schema.Column) bool { return c.Precision >= 18 && c.Max == "" })
 	fineDecimal = payload("a decimal with a scale above 2", func(c *schema.Column) bool { return c.Scale > 2 })
+)
+
+var (
+	intSequence = column("an integer in `sequence_by`", func(s *schema.Source, c *schema.Column) bool {
+		return slices.Contains(s.SequenceBy, c.Name) && c.Type == schema.Int
+	})
+	looseKeyParts = need{"two key columns of varying length", func(s *schema.Source) bool {
+		return len(slices.DeleteFunc(s.Pick(s.Key), func(c schema.Column) bool { return c.Type != schema.Int && !isFreeText(&c) })) > 1
+	}}
+	summerTime = need{"a `timezone` with summer time", func(s *schema.Source) bool {
+		return hoursEast(s.CSV.Timezone, time.January) != hoursEast(s.CSV.Timezone, time.July)
+	}}
+	unlimitedText = payload("free text with no `max_length`", func(c *schema.Column) bool { return isFreeText(c) && c.MaxLength == 0 })
 )

@@ -8,7 +8,7 @@ sources:
     delete_when: {column: event, values: [removed, expired]}
     watermark: {column: day, lookback: 2d}
     max_rejected: 20%
-    csv: {escape: '\', decimal: ".", date_order: dmy, timezone: Asia/Kolkata, nulls: [nil, "?"]}
+    csv: {escape: '\', decimal: ".", date_order: dmy, timezone: Australia/Sydney, nulls: [nil, "?"]}
     columns:
       - {name: event, type: string, enum: [reading, removed, expired]}
       - {name: log_offset, type: int, min: 0}
@@ -24,6 +24,7 @@ sources:
       - {name: level, type: int, enum: [1, 2, 3], default: 1}
       - {name: firmware, type: string, pattern: 'v\d\.\d{2}', required: true}
       - {name: label, type: string, max_length: 12}
+      - {name: message, type: string}
       - {name: gateway, type: uuid}
       - {name: booted_at, type: timestamp}
       - {name: installed_on, type: date}

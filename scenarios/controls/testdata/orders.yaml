@@ -17,6 +17,7 @@ sources:
       - {name: op, type: string, enum: [I, U, D, X]}
       - {name: customer, type: string, max_length: 40, aliases: [Client]}
       - {name: status, type: string, enum: [open, paid, shipped, returned], required: true}
+      - {name: remarks, type: string}
       - {name: coupon, type: string, pattern: '[A-Z]{3}\d{2}'}
       - {name: quantity, type: int, min: 1, max: 500, default: 1}
       - {name: points, type: int}
