@@ -90,7 +90,11 @@ func TestEachFaultAlone(t *testing.T) {
 	eachDatabase(t, func(t *testing.T, db *database) {
 		for _, kind := range sim.Kinds() {
 			t.Run(string(kind), func(t *testing.T) {
-				m := newMonth(t, db, generated.Sources[:1], sim.Options{Days: 8, Faults: []string{"kind:" + string(kind)}})
+				sources := generated.Sources[:1]
+				if kind == sim.EarlyChild {
+					sources = generated.Sources
+				}
+				m := newMonth(t, db, sources, sim.Options{Days: 8, Faults: []string{"kind:" + string(kind)}})
 				if !slices.ContainsFunc(m.Faults, func(f sim.Fault) bool { return f.Kind == kind }) {
 					t.Fatalf("the fault never occurred: %v", m.Omitted)
 				}
