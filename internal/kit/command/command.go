@@ -4,6 +4,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidemark/tidemark/internal/kit/grade"
@@ -82,7 +84,8 @@ func (p *Pipeline) Run(ctx context.Context, call Call) error {
 }
 
 // Crash is like Run, but kills the command at the given step, counted from 1, and
-// reports whether it came that far. A step is a change to a file under Dir.
+// reports whether it came that far. A step is a change to a file under Dir, or a
+// message to PostgreSQL.
 func (p *Pipeline) Crash(ctx context.Context, call Call, step int) (killed bool, err error) {
 	if err := os.MkdirAll(p.state(call.Source), 0o700); err != nil {
 		return false, err
@@ -91,6 +94,22 @@ func (p *Pipeline) Crash(ctx context.Context, call Call, step int) (killed bool,
 	defer stop(nil)
 	if p.Timeout > 0 {
 		defer time.AfterFunc(p.Timeout, func() { stop(errTimedOut) }).Stop()
+	}
+	var steps atomic.Int64
+	proceed := func() bool {
+		if steps.Add(1) < int64(step) {
+			return true
+		}
+		stop(errCrashed)
+		return false
+	}
+	env := p.environment(call)
+	if step > 0 && p.Database != nil {
+		relayed, err := relay(running, p.Database.URL, proceed)
+		if err != nil {
+			return false, err
+		}
+		env = append(env, "TIDEMARK_DB="+relayed)
 	}
 	var watch *watcher
 	if step > 0 {
@@ -102,12 +121,12 @@ func (p *Pipeline) Crash(ctx context.Context, call Call, step int) (killed bool,
 
 	var output tail
 	process := shellCommand(running, p.Line)
-	process.Env, process.Stdout, process.Stderr = p.environment(call), &output, &output
+	process.Env, process.Stdout, process.Stderr = env, &output, &output
 	process.Cancel = func() error { return killTree(process.Process) }
 	// A server that the command leaves running would keep its output open for ever.
 	process.WaitDelay = time.Second
 	if err := process.Start(); err != nil {
-		return false, err
+		return false, cmp.Or(ctx.Err(), err)
 	}
 	ended := make(chan error, 1)
 	go func() {
@@ -116,12 +135,7 @@ func (p *Pipeline) Crash(ctx context.Context, call Call, step int) (killed bool,
 		ended <- err
 	}()
 	if watch != nil {
-		steps := 0
-		watch.follow(running, process.Process.Pid, func() bool {
-			steps++
-			return steps < step
-		})
-		stop(errCrashed)
+		watch.follow(running, process.Process.Pid, proceed)
 	}
 	err = <-ended
 

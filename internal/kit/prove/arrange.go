@@ -130,7 +130,7 @@ func crash(run Run, b *builder) []Run {
 // killed kills a process both by the clock and at its steps. The clock reaches work that no
 // step shows; the steps reach moments too short for the clock, as between two writes.
 func killed(run Run, sources int, rng *rand.Rand) Run {
-	const killsPerSource, mostKills, everyStepUpTo, lastStep = 6, 30, 8, 500
+	const killsPerSource, mostKills, everyStepUpTo, lastStep = 6, 30, 16, 500
 	kills := min(killsPerSource*sources, mostKills)
 	for i := range kills {
 		run.Kills = append(run.Kills, 1+(98*i+rng.IntN(98))/kills)
@@ -138,7 +138,7 @@ func killed(run Run, sources int, rng *rand.Rand) Run {
 	run.Kills = slices.Compact(run.Kills)
 	for step := 1; step <= lastStep; step++ {
 		if run.Crashes = append(run.Crashes, step); step >= everyStepUpTo {
-			step += rng.IntN(step / 3)
+			step += rng.IntN(step / 4)
 		}
 	}
 	// Whichever come first may finish the run's work, so they take turns.

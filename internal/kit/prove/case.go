@@ -67,6 +67,10 @@ func (c *Case) source(name string) *schema.Source {
 	return (&schema.Manifest{Sources: c.Sources}).Source(name)
 }
 
+func (c *Case) hasKills() bool {
+	return slices.ContainsFunc(c.Runs, func(run Run) bool { return len(run.Kills) > 0 })
+}
+
 func (c *Case) deliveries() (all []Delivery) {
 	for _, run := range c.Runs {
 		all = append(all, run.Deliveries...)

@@ -12,7 +12,7 @@ import (
 )
 
 // load makes a run, with all that befalls it. Whole is how long it takes undisturbed.
-func (p *player) load(run Run, whole time.Duration) ([]load.Result, error) {
+func (p *player) load(run *Run, whole time.Duration) ([]load.Result, error) {
 	if len(run.Crashes) > 0 && p.loader.Crash == nil || run.Disconnect > 0 && p.loader.Disconnect == nil || len(run.Kills) > 0 && !p.loader.External {
 		return nil, errors.New("the case makes a run fail on purpose, which this loader offers no way to do")
 	}
@@ -44,10 +44,12 @@ func (p *player) load(run Run, whole time.Duration) ([]load.Result, error) {
 	return p.loader.Load(p.ctx, p.landing, run.Now)
 }
 
-func (p *player) crash(run Run) error {
-	for _, step := range run.Crashes {
+// crash trims the steps that the run never came to, so that shrinking need not try them.
+func (p *player) crash(run *Run) error {
+	for i, step := range run.Crashes {
 		crashed, err := p.loader.Crash(p.ctx, p.landing, run.Now, step)
 		if err != nil || !crashed {
+			run.Crashes = run.Crashes[:i+1]
 			return err
 		}
 		p.disruptions++
@@ -57,7 +59,7 @@ func (p *player) crash(run Run) error {
 
 // kill cuts attempts short by the clock. One that ends before its time is measured and
 // made again, since a run gets shorter once earlier attempts have done some of its work.
-func (p *player) kill(run Run, whole time.Duration) error {
+func (p *player) kill(run *Run, whole time.Duration) error {
 	const tries = 4
 	for _, percent := range run.Kills {
 		for range tries {
@@ -77,7 +79,7 @@ func (p *player) kill(run Run, whole time.Duration) error {
 	return nil
 }
 
-func (p *player) race(run Run) error {
+func (p *player) race(run *Run) error {
 	errs, start := make([]error, 1+run.Rivals), make(chan struct{})
 	var rivals sync.WaitGroup
 	for i := range errs {

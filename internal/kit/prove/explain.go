@@ -81,7 +81,16 @@ func (p *Prover) failWithOnly(ctx context.Context, b builder, kind sim.Kind, c *
 		return nil, err
 	}
 	simpler = simpler.keepDeliveries(func(_ place, d Delivery) bool { return c.source(d.Source) != nil })
-	simpler.Sources = slices.Clone(c.Sources)
+	simpler.Sources = c.Sources
+	// What the shrunk case can do without is only slow.
+	for i := range simpler.Runs {
+		if !c.hasKills() {
+			simpler.Runs[i].Kills = nil
+		}
+		if !slices.ContainsFunc(c.Runs, func(run Run) bool { return len(run.Crashes) > 0 }) {
+			simpler.Runs[i].Crashes = nil
+		}
+	}
 	played, err := play(ctx, p.Subject, simpler, untilFailure)
 	return played.failure, err
 }

@@ -78,8 +78,9 @@ const (
 // play puts a new loader through a case, and compares its tables after every run. An error is
 // not the loader's failure but the harness's: an interrupt, a full disk, tables that cannot be removed.
 func play(ctx context.Context, subject Subject, c *Case, far extent) (*playResult, error) {
+	c = &Case{Sources: c.Sources, Runs: slices.Clone(c.Runs)} // Playing trims the crashes.
 	p := &player{ctx: ctx, c: c, undisturbed: make([]time.Duration, len(c.Runs))}
-	if slices.ContainsFunc(c.Runs, func(run Run) bool { return len(run.Kills) > 0 }) {
+	if c.hasKills() {
 		// A rehearsal measures the time over which each run's kills are spread.
 		calm := &Case{Sources: c.Sources}
 		for _, run := range c.Runs {
@@ -194,7 +195,7 @@ func (p *player) run(i int, run Run) bool {
 		p.loader.Begin(cmp.Or(run.Day, i+1), p.arrived)
 	}
 	began := time.Now()
-	results, err := p.load(run, p.undisturbed[i])
+	results, err := p.load(&p.c.Runs[i], p.undisturbed[i])
 	p.results, p.took = append(p.results, results), append(p.took, time.Since(began))
 	if err != nil {
 		s, output := symptom{stage: running}, ""
@@ -234,7 +235,7 @@ func (p *player) judge(run int) error {
 		}
 		var keys, lines []string
 		for _, d := range got.Diff(slices.Collect(maps.Values(want))) {
-			keys, lines = append(keys, joinKey(d.Key)), append(lines, fmt.Sprintf("%s: %s after run %d", source.Name, d.Text, run+1))
+			keys, lines = append(keys, joinKey(d.Key)), append(lines, fmt.Sprintf("%s: %s (after run %d)", source.Name, d.Text, run+1))
 		}
 		if len(keys) > 0 {
 			p.fail(run, symptom{stage: comparing, source: source.Name}, keys, "%s", strings.Join(firstFew(lines), "\n"))

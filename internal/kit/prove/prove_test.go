@@ -102,6 +102,19 @@ func TestEachHabitFailsIsShrunkAndReplays(t *testing.T) {
 	}
 }
 
+// The folder was written by the first release, for a loader that commits its mark apart from its rows.
+func TestFormat1Replays(t *testing.T) {
+	saved, err := OpenCase(filepath.Join("testdata", "format1"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for habit, want := range map[naive.Habit]report.Outcome{naive.SeparateCommit: report.Failed, naive.None: report.Passed} {
+		if result, err := naiveProver(t, saved.Sources[0], habit).Replay(t.Context(), saved); err != nil || result.Outcome != want {
+			t.Errorf("the replay %s, %v; want %s\n%s", result.Outcome, err, want, result.Detail)
+		}
+	}
+}
+
 func TestOtherWaysToFail(t *testing.T) {
 	appendLine := func(line string) func(*Loader) {
 		return func(l *Loader) {

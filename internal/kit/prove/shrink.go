@@ -26,6 +26,7 @@ type shrinker struct {
 
 func shrink(ctx context.Context, subject Subject, failure *Failure) (*Failure, error) {
 	s := &shrinker{ctx: ctx, subject: subject, best: failure, deadline: time.Now().Add(longestShrink)}
+	s.dropKills()
 	s.narrow()
 	for {
 		before := s.best
@@ -62,6 +63,18 @@ func (s *shrinker) try(c *Case) bool {
 	}
 	s.best = playResult.failure
 	return true
+}
+
+// dropKills leaves out all kills by the clock, which are slow and do not hit the same moment twice.
+func (s *shrinker) dropKills() {
+	c := &Case{Sources: s.best.Case.Sources, Runs: slices.Clone(s.best.Case.Runs)}
+	if !c.hasKills() {
+		return
+	}
+	for i := range c.Runs {
+		c.Runs[i].Kills, c.Runs[i].KillsFirst = nil, false
+	}
+	s.try(c)
 }
 
 // narrow tries two shortcuts that usually work: keeping only one source, and only one key.
@@ -156,12 +169,6 @@ func (s *shrinker) dropDisruptions() {
 		places = append(places, at)
 		return true
 	})
-	// Kills by the clock go first if they can, since they do not hit the same moment twice.
-	steady := func(at place) bool { return at.item != kill }
-	if slices.ContainsFunc(places, func(at place) bool { return !steady(at) }) && s.try(build(steady)) {
-		s.dropDisruptions()
-		return
-	}
 	reduce(s, places, build)
 }
 
