@@ -12,7 +12,8 @@ import (
 type Pipeline func(ctx context.Context, day, run int) (*Table, error)
 
 // Replay delivers a month to a landing folder day after day, runs a pipeline
-// twice on each, and judges the table that it ends with.
+// twice on each, and judges the table that it ends with. If that is right and an
+// earlier day's was not, the verdict is on the first such day.
 func Replay(ctx context.Context, month *sim.Month, landing string, pipeline Pipeline, options Options) (*Verdict, error) {
 	last, err := options.lastDay(month)
 	if err != nil {
@@ -20,6 +21,7 @@ func Replay(ctx context.Context, month *sim.Month, landing string, pipeline Pipe
 	}
 	var unsteady []Rerun
 	var tables [2]*Table
+	var firstWrong *Verdict
 	for day := 1; day <= last; day++ {
 		if err := month.Deliver(day, landing); err != nil {
 			return nil, err
@@ -35,10 +37,26 @@ func Replay(ctx context.Context, month *sim.Month, landing string, pipeline Pipe
 		if keys := differingKeys(tables[0].rows, tables[1].rows); len(keys) > 0 {
 			unsteady = append(unsteady, Rerun{Day: day, Keys: len(keys), Sample: tables[0].keyText(splitKey(keys[0]))})
 		}
+		// The day's first table needs no verdict of its own: it equals the second, or is unsteady.
+		if firstWrong == nil && day < last {
+			today := options
+			today.Day = day
+			if verdict, err := Judge(month, tables[1], today); err != nil {
+				return nil, err
+			} else if !verdict.Equal {
+				firstWrong = verdict
+			}
+		}
 	}
 	verdict, err := Judge(month, tables[1], options)
 	if err != nil {
 		return nil, err
+	}
+	if firstWrong != nil && verdict.Equal {
+		verdict = firstWrong
+		verdict.Notes = append(verdict.Notes, fmt.Sprintf("the table was right again after day %d", last))
+	} else if firstWrong != nil {
+		verdict.Notes = append(verdict.Notes, fmt.Sprintf("the table was first wrong after day %d", firstWrong.Day))
 	}
 	verdict.Unsteady = unsteady
 	return verdict, nil
