@@ -11,6 +11,7 @@ linters:
     forbidigo:
       forbid:
         - {pattern: '^sql\.([^N]|N[^u])', msg: a pure package uses database/sql only for sql.Null}
+        - {pattern: '^schema\.ComparePaths$', msg: sim has a file order of its own}
     # The directions of imports. A path allows the packages below it too, unless it ends in $.
     depguard:
       rules:
@@ -275,7 +276,9 @@ linters:
     generated: disable
     presets: [std-error-handling]
     rules:
-      - {linters: [forbidigo], path-except: ^load/internal/(ledger|migrate|plan)/}
+      - {linters: [forbidigo], text: sql\.Null, path-except: ^load/internal/(ledger|migrate|plan)/}
+      - {linters: [forbidigo], text: ComparePaths, path-except: ^sim/}
+      - {linters: [forbidigo], text: ComparePaths, path: _test\.go$}
 formatters:
   enable: [gofmt]
   exclusions:

@@ -44,7 +44,7 @@ func (f *feed) whyNot(kind Kind) string {
 		return "no ordinary column is optional or has a default"
 	case is(BadRow) && f.source.RejectLimit() == 0:
 		return "max_rejected is 0, so the file would stay held"
-	case is(BadRow) && len(f.brokenCells(-1)) == 0:
+	case is(BadRow) && len(f.brokenCells()) == 0:
 		return "no column has a rule to break"
 	case is(PartialFile) && f.wholeTable && !f.uniqueKeys:
 		return "keys repeat within the table, so a part of it might be held"
@@ -56,6 +56,20 @@ func (f *feed) whyNot(kind Kind) string {
 		return "keys come round again, so no row is sure to be new"
 	case is(FutureRow) && f.dated < 0:
 		return "no date or timestamp column in the files allows 2099"
+	case is(SequenceTie) && len(f.edgeScripts(kind)) == 0:
+		return "two versions of a row cannot differ, or duplicate_keys: hold would hold their file"
+	case is(SimilarKeys) && len(f.edgeScripts(kind)) == 0:
+		return "the key's types and rules allow no lookalikes, or its columns have other roles too"
+	case is(AwkwardText) && len(f.edgeScripts(kind)) == 0:
+		return "no ordinary string column has rules that allow such text"
+	case is(ExtremeValue) && len(f.edgeScripts(kind)) == 0:
+		return "every column orders, marks or deletes rows, or has too few values"
+	case is(NameOrder, EmptyFile) && !f.hasSiblings():
+		return "files and from_file leave no room for a suffix such as -10 in a name"
+	case is(EmptyFile) && f.wholeTable:
+		return "each file is the whole table, so an empty one would be held"
+	case f.witness < 0 && (is(SilentRewrite) || is(NameOrder) && !f.wholeTable):
+		return "there is no ordinary column in which two versions of a row can differ"
 	}
 	return ""
 }
@@ -77,6 +91,8 @@ func (f *feed) omissions(files []*file) []Omission {
 		case !f.faults.named[kind] && (kind == LateRow && f.source.Strategy == schema.StrategyWatermark ||
 			kind == OldMtime && f.source.Strategy == schema.StrategyFileTime && f.source.Watermark.Lookback == 0):
 			reason = "none fits in the lookback, so strategy " + f.source.Strategy.String() + " would lose it; name the kind to inject it"
+		case kind == SilentRewrite && f.source.Strategy == schema.StrategyWatermark && f.watermarkInKey():
+			reason = "the rows to be rewritten are below the lookback by the next day"
 		default:
 			reason = "the month has too few days, or its files too few rows"
 		}

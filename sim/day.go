@@ -7,24 +7,27 @@ import (
 	"sort"
 	"time"
 
-	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim/internal/dice"
 	"github.com/tidemark/tidemark/sim/internal/value"
 )
 
-// day is one day of business. Its serial numbers are, in order: a few spares
-// for the rows that faults add, then its events, with a vacancy after every
+// day is one day of business. Its serial numbers are, in order: spares for
+// scripts and faults, then its events, with a vacancy after every
 // fifteenth for a row that turns up late.
 type day struct {
 	number int
 	name   fileName
-	// size counts the day's events.
-	size          int
+	// size counts the day's events, less the rows of its stories.
+	size, storyRows int
+	scenes          []scene
+	// No script plays on a quiet day, so its file can lack a column.
+	quiet         bool
+	badSpares     int
 	first         int64
 	spares, slots int64
 	vacancies     int
-	// Events are spacing apart, give or take, at whole units of time.
-	start, spacing, unit int64
+	// Events are spacing apart, give or take.
+	start, spacing int64
 
 	// Roles are dealt to the events out of order: inserts first, then changes.
 	stride, unstride int
@@ -61,24 +64,22 @@ func (f *feed) layOutDays() error {
 	if len(f.faults.wanted) > 0 {
 		most = max(f.options.MinRows, most-most/25-4)
 	}
+	for _, d := range f.days {
+		d.size = f.volume(d, most)
+	}
+	f.reserveSpares()
+	f.stageStories()
+	f.stageEdges()
 	var serial int64
 	for i, d := range f.days {
-		d.size = f.volume(d, most)
 		if f.wholeTable {
-			f.sizeTable(i, most)
+			f.sizeTable(i, most-f.days[0].storyRows)
 		} else if f.faults.wanted[LateRow] {
 			d.vacancies = (d.size + vacancyEvery - 1) / vacancyEvery
 		}
-		if f.faults.wanted[BadRow] || f.faults.wanted[Tie] || f.faults.wanted[FutureRow] {
-			d.spares = firstBadSpare + int64(f.badRows())
-		}
 		d.first, d.slots = serial, d.spares+int64(max(d.size, 1)+d.vacancies)
 		serial += d.slots
-		d.start, d.spacing, d.unit = f.options.date(d.number).UnixMicro(), value.Day/d.slots, value.Second
-		for d.unit*2 > d.spacing {
-			d.unit /= 1000
-		}
-		d.spacing -= d.spacing % d.unit
+		d.start, d.spacing = f.options.date(d.number).UnixMicro(), value.Day/d.slots
 		d.inserts, d.floor = d.size, math.MinInt64
 		d.stride, d.unstride = coprime(d.size)
 	}
@@ -135,8 +136,8 @@ func (f *feed) serials() uint64 {
 }
 
 func (d *day) moment(slot int64) moment {
-	jitter := int64(dice.Scale(dice.Mix(uint64(d.slots), uint64(d.first+slot)), uint64(d.spacing/d.unit/2)))
-	return moment{d.first + slot, d.start + slot*d.spacing + jitter*d.unit}
+	jitter := int64(dice.Scale(dice.Mix(uint64(d.slots), uint64(d.first+slot)), uint64(d.spacing/2)))
+	return moment{d.first + slot, d.start + slot*d.spacing + jitter}
 }
 
 // insertAt returns the insert of a new entity, as carried by a day's file.
@@ -168,12 +169,11 @@ func (d *day) rowOfRole(role int) int {
 // planChanges makes about 3% of a day's events deletes and 15% updates of the
 // past week's rows. No entity is changed twice in a day, or after its delete.
 func (f *feed) planChanges(d *day) {
-	appendOnly := f.watermarkInKey() && f.columns[f.watermark].Type == schema.Int && len(f.sequence) == 0 && !f.deletes
-	if f.wholeTable || appendOnly {
+	if f.wholeTable || f.appendOnly() {
 		return
 	}
 	cohorts := slices.DeleteFunc(slices.Clone(f.days[max(d.number-8, 0):d.number-1]), func(other *day) bool {
-		return other.inserts == other.deleted || slices.ContainsFunc(f.key, func(i int) bool { return other.name.cells[i] != d.name.cells[i] })
+		return other.inserts == other.deleted || !f.sameKeyCells(other, d)
 	})
 	slices.Reverse(cohorts)
 	for i, cohort := range cohorts[:min(len(cohorts), 4)] {

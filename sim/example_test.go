@@ -23,7 +23,7 @@ func Example() {
 		{Name: "amount", Type: schema.Decimal, Precision: 9, Scale: 2},
 	}}
 	month, err := sim.Write(context.Background(), &schema.Manifest{Sources: []*schema.Source{orders}}, dir,
-		sim.Options{Seed: 1, Days: 2, MinRows: 3, Faults: []string{"correction"}})
+		sim.Options{Seed: 1, Days: 2, MinRows: 2, Faults: []string{"correction"}})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -37,10 +37,8 @@ func Example() {
 		fmt.Println(row)
 	}
 	// Output:
-	// day 2 correction orders/2025-07-01.csv [[3]]
-	// [1 Boise 1409.33]
-	// [2 Scottsdale 830.57]
-	// [3 Chula Vista 1597.64]
-	// [5 Chandler 1310.70]
-	// [6 Atlanta 683.00]
+	// day 2 correction orders/2025-07-01.csv [[2]]
+	// [1 Boise 2343.50]
+	// [2 San Antonio 2438.72]
+	// [4 Colorado Springs 286.89]
 }

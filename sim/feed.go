@@ -27,6 +27,7 @@ type feed struct {
 	key, sequence, inFile []int
 	watermark             int
 	dated                 int // the column that a future row dates 2099
+	witness               int // the column in which a script's versions differ
 
 	deletes    bool // a row can be made a delete
 	uniqueKeys bool // no two entities share a key
@@ -53,6 +54,8 @@ type column struct {
 	seed     uint64
 	// turn is the column's place among those that vary, and rivals their number.
 	turn, rivals uint64
+	// samples are values for scripts to use.
+	samples []string
 }
 
 // moment is a point in the month: a serial number, and the time that goes with it.
@@ -79,6 +82,8 @@ type event struct {
 	future    bool
 	// broken is the cell that makes a bad row bad.
 	broken *brokenCell
+	// dress is set for a row that is written out, not computed.
+	dress *dress
 }
 
 type brokenCell struct {
@@ -93,7 +98,7 @@ func newFeed(source *schema.Source, options Options, faults selection, others re
 		key: positions(source, source.Key), sequence: positions(source, source.SequenceBy),
 		watermark: source.ColumnIndex(source.Watermark.Column),
 	}
-	for _, step := range []func() error{f.makeColumns, f.nameFiles, f.layOutDays, f.linkParents, f.fillColumns} {
+	for _, step := range []func() error{f.makeColumns, f.nameFiles, f.takeSamples, f.layOutDays, f.linkParents, f.fillColumns, f.honourPins} {
 		if err := step(); err != nil {
 			return nil, refusal.Errorf("cannot simulate source %s: %w", source.Name, err)
 		}

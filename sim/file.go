@@ -2,6 +2,7 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -14,10 +15,15 @@ type file struct {
 	Delivery
 	// day is the business day that it reports.
 	day *day
-	// Rows are the day's events, then the extra ones that faults add.
+	// Rows are the day's events, those of its scenes, and the extra ones that faults add.
+	scenes []scene
 	extras []extra
-	shape  shape
-	notes  []*note
+	// A bare file has only extras; a zero file, not even a header.
+	bare, zero bool
+	// scriptFloor is the least watermark value that a scene may bring from an earlier day.
+	scriptFloor int64
+	shape       shape
+	notes       []*note
 	// early lists the entities that come before their parents.
 	early []int64
 
@@ -29,6 +35,10 @@ type file struct {
 	unchanged bool
 	// copied is set once the bytes also lie under another name.
 	copied bool
+	// A closed file is not resent or corrected, which would undo its fault.
+	closed bool
+	// stored is set if the size must not depend on how well the rows compress.
+	stored bool
 
 	// The strategy skips an unread file, and any row below the floor.
 	unread bool
@@ -65,9 +75,13 @@ func (file *file) addRows(kind Kind, detail string, rows []event) bool {
 	if len(rows) == 0 {
 		return false
 	}
-	file.extras = append(file.extras, extra{len(rows), func(n int) event { return rows[n] }})
+	file.add(rows...)
 	file.noteRows(kind, detail)
 	return true
+}
+
+func (file *file) add(rows ...event) {
+	file.extras = append(file.extras, extra{len(rows), func(n int) event { return rows[n] }})
 }
 
 // again returns a later delivery of the same rows.
@@ -120,26 +134,40 @@ func (f *feed) withoutConflicts(rows iter.Seq2[*event, fate]) iter.Seq2[*event, 
 }
 
 func (f *feed) sameCells(a, b event) bool {
-	return a == b || !slices.ContainsFunc(f.columns, func(c column) bool {
-		return c.isNull(&a) != c.isNull(&b) || !bytes.Equal(c.fill(nil, &a), c.fill(nil, &b))
-	})
+	if a == b {
+		return true
+	}
+	for i, c := range f.columns {
+		if f.isNull(i, &a) != f.isNull(i, &b) || !bytes.Equal(c.fill(nil, &a), c.fill(nil, &b)) {
+			return false
+		}
+	}
+	return true
 }
 
 func (f *feed) plannedRows(file *file) iter.Seq2[*event, fate] {
 	return func(yield func(*event, fate) bool) {
 		var e event
+		added := func(row event) bool {
+			e = row
+			return yield(&e, f.fate(file, &e, file.correction || file.repeats > 0))
+		}
 		last := f.rows(file.day) - 1
+		if file.bare {
+			last = -1
+		}
+		// Scenes end where a partial file does, so that it is the start of the whole.
+		end := cmp.Or(file.cut, file.repeats, last+1) - 1
 		for n := range last + 1 {
 			e = f.row(file.day, n)
-			if !yield(&e, f.applyFaults(file, &e, n, last)) {
+			if !yield(&e, f.applyFaults(file, &e, n, last)) ||
+				n == 0 && !f.sceneRows(file, true, added) || n == end && !f.sceneRows(file, false, added) {
 				return
 			}
 		}
 		for _, rows := range file.extras {
 			for n := range rows.count {
-				e = rows.row(n)
-				mended := file.correction && e.broken != nil
-				if !mended && !yield(&e, f.fate(file, &e, file.correction)) {
+				if !added(rows.row(n)) {
 					return
 				}
 			}

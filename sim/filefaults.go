@@ -42,7 +42,7 @@ func (p *planner) delay(file *file) bool {
 
 func (p *planner) survivesDelay(d *day, days int) bool {
 	eve := p.days[d.number+days-2]
-	oldest, mark := insertAt(d.rowMoment(0), d), insertAt(eve.rowMoment(eve.size-1), eve)
+	oldest, mark := insertAt(d.moment(0), d), insertAt(eve.rowMoment(eve.size-1), eve)
 	return p.level(&oldest) >= p.floorUnder(p.level(&mark))
 }
 
@@ -55,7 +55,7 @@ func (p *planner) cut(file *file) bool {
 	file.cut = rows - max(1, rows/5)
 	whole.repeats = file.cut
 	p.pending = append(p.pending, whole)
-	file.noteRows(PartialFile, fmt.Sprintf("%d of %d rows; whole the next day", file.cut, rows))
+	file.noteRows(PartialFile, fmt.Sprintf("without its last %d of %d rows; whole the next day", rows-file.cut, rows))
 	return true
 }
 
@@ -102,7 +102,7 @@ func (p *planner) resend(day int) bool {
 	original := files[0]
 	again := original.again(day)
 	again.ModTime, again.unchanged = time.Time{}, true
-	name := naming.Copy(original.Path)
+	name := naming.Suffixed(original.Path, " (1)")
 	resent := slices.ContainsFunc(p.files, func(file *file) bool { return file.note(Resend) != nil })
 	if resent && !original.copied && !p.oneName && p.source.Strategy != schema.StrategyWatermark && p.namer.Gives(name, original.day.name.captured) {
 		again.Path, again.unchanged = name, false
@@ -125,6 +125,12 @@ func (p *planner) correct(day int) bool {
 		}
 		fixed := original.again(day)
 		fixed.ModTime, fixed.correction, fixed.floor = time.Time{}, true, p.floor()
+		if p.faults.wanted[BadRow] {
+			// With fewer good rows, the bad ones may be too many.
+			if good, bad := p.countRows(fixed); float64(bad)/float64(good+bad) > p.source.RejectLimit() {
+				continue
+			}
+		}
 		for e := range p.fileRows(fixed) {
 			if e.fault == Correction {
 				what := "changed"

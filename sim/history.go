@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -119,7 +118,7 @@ func (m *Month) readHistories(name string, yield func(History) bool) error {
 		return err
 	}
 	defer file.Close()
-	reader := csv.NewReader(file)
+	reader := newRowReader(file)
 	reader.FieldsPerRecord = len(eventHeader) + len(source.Columns)
 	if _, err := reader.Read(); err != nil {
 		return fmt.Errorf("%s: %w", file.Name(), err)
@@ -146,7 +145,7 @@ func (m *Month) readHistories(name string, yield func(History) bool) error {
 	}
 }
 
-func readEvent(reader *csv.Reader, source *schema.Source, deliveries []Delivery) (Event, error) {
+func readEvent(reader rowReader, source *schema.Source, deliveries []Delivery) (Event, error) {
 	cells, err := reader.Read()
 	if err != nil {
 		return Event{}, err

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"encoding/csv"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim/internal/spool"
 	"github.com/tidemark/tidemark/sim/internal/value"
 )
@@ -57,7 +55,7 @@ func (f *feed) newJournal(dir string, files []*file) *journal {
 	for i := range files {
 		j.ranked = append(j.ranked, i)
 	}
-	slices.SortStableFunc(j.ranked, func(a, b int) int { return schema.ComparePaths(files[a].Path, files[b].Path) })
+	slices.SortStableFunc(j.ranked, func(a, b int) int { return compareFiles(files[a].Path, files[b].Path) })
 	for rank, i := range j.ranked {
 		j.ranks[files[i]] = uint32(rank)
 	}
@@ -194,12 +192,16 @@ func (f *fold) finishKey() error {
 }
 
 func (f *fold) blame() error {
-	row, err := csv.NewReader(bytes.NewReader(f.winner[headerSize:])).Read()
+	row, err := newRowReader(bytes.NewReader(f.winner[headerSize:])).Read()
 	if err != nil {
 		return err
 	}
 	key := keyOf(f.source, row)
-	for _, kind := range []Kind{OldMtime, faultCodes[f.winner[faultAt]], LateFile} {
+	kinds := []Kind{OldMtime, LateFile}
+	if own := faultCodes[f.winner[faultAt]]; own == LateRow || own == Correction {
+		kinds = []Kind{OldMtime, own, LateFile}
+	}
+	for _, kind := range kinds {
 		if n := f.winnerFile.note(kind); n != nil && f.faults.named[kind] && (kind != OldMtime || f.winnerFile.unread) {
 			if !n.Lost {
 				n.Lost, n.Keys = true, nil

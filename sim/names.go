@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim/internal/naming"
 	"github.com/tidemark/tidemark/sim/internal/value"
 )
@@ -116,7 +115,7 @@ func (f *feed) findNames(columns []pathColumn, stamp naming.Stamp, turns, days i
 	for i := range days {
 		name, ok := f.findName(columns, stamp(i+1, f.options.date(i+1)), i, turns)
 		if !ok || slices.ContainsFunc(names, func(n fileName) bool { return n.path == name.path }) ||
-			f.source.Snapshot && i > 0 && schema.ComparePaths(names[i-1].path, name.path) > 0 {
+			f.source.Snapshot && i > 0 && compareFiles(names[i-1].path, name.path) > 0 {
 			return nil
 		}
 		names = append(names, name)

@@ -24,6 +24,13 @@ type planner struct {
 	mark *event
 	// newest is the greatest modification time of a file read so far.
 	newest time.Time
+	// waiting are the scenes of days that had no file of their own.
+	waiting []scene
+	// unbroken are the ways to make a bad row that have yet to be used.
+	unbroken []brokenCell
+	// dialects counts the files in another dialect, and encodings are those still to come.
+	dialects  int
+	encodings []string
 }
 
 func (f *feed) plan() []*file {
@@ -36,10 +43,9 @@ func (f *feed) plan() []*file {
 	return p.files
 }
 
-// schedule makes each kind due once a fortnight. A kind that does not fit its
-// day takes the next that does, so in a short month all are due from the start.
+// schedule says when each kind is due. One that does not fit its day takes the
+// next that does.
 func (p *planner) schedule() {
-	const fortnight = 14
 	for _, kind := range append(Kinds(), fileTie) {
 		asked := kind
 		if kind == fileTie {
@@ -48,14 +54,38 @@ func (p *planner) schedule() {
 		if !p.faults.wanted[asked] || p.whyNot(asked) != "" {
 			continue
 		}
-		p.due[kind] = []int{p.dice.Between(2, min(2+p.options.Days/3, fortnight-1))}
-		if p.options.Days < fortnight && (p.oneName || kind.Group() != "drift") {
-			p.due[kind] = []int{2}
+		due := p.dueDays(kind)
+		switch kind {
+		case ColumnDropped:
+			if quiet := slices.DeleteFunc(slices.Clone(p.days), func(d *day) bool { return !d.quiet }); len(quiet) > 0 {
+				due = nil
+				for _, d := range quiet {
+					due = append(due, d.number)
+				}
+			}
+		case BadRow:
+			due[0] = 2 // it may take most of the month to break every rule
+		case Dialect:
+			due = slices.Concat(slices.Repeat(due[:1], max(len(dialectEncodings)-len(due), 0)), due)
+		case Spelling:
+			due = slices.Repeat(due[:1], p.spellingRounds())
 		}
-		for from := fortnight; from+fortnight <= p.options.Days; from += fortnight {
-			p.due[kind] = append(p.due[kind], p.dice.Between(from, from+fortnight-1))
-		}
+		p.due[kind] = due
 	}
+}
+
+// dueDays returns a day in each fortnight. In a short month most kinds are due
+// from the start, to give them every chance.
+func (f *feed) dueDays(kind Kind) []int {
+	const fortnight = 14
+	due := []int{f.dice.Between(2, min(2+f.options.Days/3, fortnight-1))}
+	if f.options.Days < fortnight && (f.oneName || kind.Group() != "drift") {
+		due = []int{2}
+	}
+	for from := fortnight; from+fortnight <= f.options.Days; from += fortnight {
+		due = append(due, f.dice.Between(from, from+fortnight-1))
+	}
+	return due
 }
 
 // try injects a fault if it is due, and reports whether it took.
@@ -75,7 +105,12 @@ func (p *planner) arrivals(day int) []*file {
 
 func (p *planner) planDay(d *day) {
 	// A single name has room for one file a day, and the last day is its own.
-	free := func() bool { return !p.oneName || len(p.arrivals(d.number)) == 0 }
+	// Nor may a new snapshot hide the silent rewrite of the last.
+	free := func() bool {
+		return !slices.ContainsFunc(p.arrivals(d.number), func(file *file) bool {
+			return p.oneName || p.wholeTable && file.note(SilentRewrite) != nil
+		})
+	}
 	if free() && (!p.oneName || d.number < p.options.Days) {
 		p.try(Correction, d.number, func() bool { return p.correct(d.number) })
 		p.try(Resend, d.number, func() bool { return free() && p.resend(d.number) })
@@ -84,6 +119,9 @@ func (p *planner) planDay(d *day) {
 		p.planFile(d)
 	} else {
 		d.inserts = 0
+		if !p.wholeTable {
+			p.waiting = append(p.waiting, d.scenes...)
+		}
 	}
 	p.arrive(d.number)
 }
@@ -92,7 +130,9 @@ func (p *planner) planFile(d *day) {
 	file := &file{
 		Delivery: Delivery{Day: d.number, Source: p.source.Name, Path: d.name.path},
 		day:      d, shape: p.usualShape(d), floor: math.MinInt64,
+		scenes: slices.Concat(p.waiting, d.scenes), scriptFloor: p.floor(),
 	}
+	p.waiting = nil
 	p.pending = append(p.pending, file)
 	p.planChanges(d)
 	p.drift(file)
@@ -105,6 +145,14 @@ func (p *planner) planFile(d *day) {
 			d.floor = math.MaxInt64
 		}
 	}
+	if delayed && p.source.Strategy == schema.StrategyWatermark {
+		for _, version := range p.pending {
+			if version.day == d && !version.bare {
+				version.scriptFloor = math.MaxInt64
+			}
+		}
+	}
+	p.noteScenes(file)
 	if delayed {
 		return
 	}
@@ -112,7 +160,28 @@ func (p *planner) planFile(d *day) {
 		p.try(fileTie, d.number, func() bool { return p.tieFile(file) })
 	}
 	p.addFaultyRows(file)
-	p.try(Dialect, d.number, func() bool { return p.changeDialect(file) })
+	p.try(NameOrder, d.number, func() bool { return p.misorderNames(file) })
+	p.try(EmptyFile, d.number, func() bool { return p.addEmptyFiles(file) })
+	p.try(Spelling, d.number, func() bool { return p.respellFile(file) })
+	if !p.try(SilentRewrite, d.number, func() bool { return p.rewriteSilently(file) }) {
+		p.try(Dialect, d.number, func() bool { return p.changeDialect(file) })
+	}
+}
+
+// noteScenes logs the edge faults that a file's scripted rows have.
+func (p *planner) noteScenes(file *file) {
+	has := map[Kind]bool{}
+	for _, top := range []bool{true, false} {
+		p.sceneRows(file, top, func(e event) bool {
+			has[e.fault] = true
+			return true
+		})
+	}
+	for _, k := range scriptedKinds {
+		if has[k.kind] {
+			file.noteRows(k.kind, k.detail)
+		}
+	}
 }
 
 // floor returns the least watermark value that today's run takes.
@@ -151,7 +220,7 @@ func (p *planner) moveMarks(file *file) {
 	if file.ModTime.After(p.newest) {
 		p.newest = file.ModTime
 	}
-	if p.watermark < 0 || p.wholeTable {
+	if p.watermark < 0 || p.wholeTable || file.bare {
 		return
 	}
 	// Values rise through a file, except that a change carries its key's.
@@ -173,7 +242,7 @@ func (p *planner) retract() {
 	for i, file := range p.files {
 		for j, other := range p.files {
 			rewrites := j > i && other.Path == file.Path && !p.source.Appends()
-			supersedes := p.source.Snapshot && schema.ComparePaths(other.Path, file.Path) > 0
+			supersedes := p.source.Snapshot && compareFiles(other.Path, file.Path) > 0
 			if !other.unchanged && (rewrites || supersedes) {
 				file.Retracted = max(other.Day, file.Day)
 				break
@@ -191,7 +260,7 @@ func (p *planner) settled(day int) []*file {
 		seen[file.Path] = true
 	}
 	for _, file := range slices.Backward(p.files) {
-		if !seen[file.Path] && !file.unread && file.Day >= day-10 {
+		if !seen[file.Path] && !file.unread && !file.closed && file.Day >= day-10 {
 			found = append(found, file)
 		}
 		seen[file.Path] = true

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/transform"
@@ -22,9 +23,11 @@ const maxKeys = 20_000
 // renderer writes one file, and tells the journal of each valid row.
 type renderer struct {
 	*feed
-	file    *file
-	out     *bufio.Writer
-	line    int
+	file *file
+	out  *bufio.Writer
+	line int
+	// lineEnd is that of the last line, which is written with the next.
+	lineEnd string
 	text    []byte
 	spelled []byte
 	// cells is the current row as canonical text, with defaults for its nulls.
@@ -35,6 +38,9 @@ type renderer struct {
 func (f *feed) render(ctx context.Context, dir string, file *file, journal *journal) error {
 	path := deliveryFile(dir, file.Delivery)
 	err := writeFile(path, func(out io.Writer) error {
+		if file.zero {
+			return nil
+		}
 		return encoded(out, file, func(out *bufio.Writer) error {
 			r := &renderer{feed: f, file: file, out: out, line: 1, cells: make([][]byte, len(f.columns)), nulls: make([]bool, len(f.columns))}
 			return r.render(ctx, journal)
@@ -55,7 +61,11 @@ func (f *feed) render(ctx context.Context, dir string, file *file, journal *jour
 func encoded(out io.Writer, file *file, fill func(*bufio.Writer) error) error {
 	var closers []io.Closer
 	if strings.HasSuffix(strings.ToLower(file.Path), ".gz") {
-		zipped, _ := gzip.NewWriterLevel(out, gzip.BestSpeed)
+		level := gzip.BestSpeed
+		if file.stored {
+			level = gzip.NoCompression
+		}
+		zipped, _ := gzip.NewWriterLevel(out, level)
 		out, closers = zipped, append(closers, zipped)
 	}
 	encoding, err := value.Encoding(file.shape.encoding)
@@ -94,11 +104,28 @@ func (r *renderer) render(ctx context.Context, journal *journal) error {
 				return err
 			}
 		}
-		if err := r.writeLine(func(f field) []byte { return r.spell(e, f.column) }); err != nil {
+		if err := r.writeLine(r.fields(e), func(f field) []byte { return r.spell(e, f.column) }); err != nil {
 			return err
 		}
 	}
-	return nil
+	if r.file.shape.unended {
+		return nil
+	}
+	_, err := r.out.WriteString(r.lineEnd)
+	return err
+}
+
+// fields returns the cells that a row has, which for a ragged one are not the header's.
+func (r *renderer) fields(e *event) []field {
+	fields := r.file.shape.fields
+	switch {
+	case e.broken == nil:
+	case e.broken.column == tooFewCells:
+		return fields[:len(fields)-1]
+	case e.broken.column == tooManyCells:
+		return append(slices.Clone(fields), field{column: addedColumn})
+	}
+	return fields
 }
 
 func (r *renderer) writeHead() error {
@@ -111,20 +138,20 @@ func (r *renderer) writeHead() error {
 	if r.source.CSV.NoHeader {
 		return nil
 	}
-	return r.writeLine(func(f field) []byte { return []byte(f.header) })
+	return r.writeLine(r.file.shape.fields, func(f field) []byte { return []byte(f.header) })
 }
 
 func (r *renderer) fillCells(e *event) {
 	for i := range r.columns {
 		c := &r.columns[i]
 		r.cells[i] = r.cells[i][:0]
-		if r.nulls[i] = i == r.file.shape.dropped || c.isNull(e); !r.nulls[i] {
+		if r.nulls[i] = i == r.file.shape.dropped || r.isNull(i, e); !r.nulls[i] {
 			r.cells[i] = c.fill(r.cells[i], e)
 		} else if c.Default != nil {
 			r.cells[i] = append(r.cells[i], *c.Default...)
 		}
 	}
-	if e.broken != nil {
+	if e.broken != nil && e.broken.column >= 0 {
 		r.cells[e.broken.column] = append(r.cells[e.broken.column][:0], e.broken.text...)
 	}
 }
@@ -147,6 +174,11 @@ func (r *renderer) noteKey(e *event, fate fate) {
 
 func (r *renderer) spell(e *event, column int) []byte {
 	r.spelled = r.spelled[:0]
+	if e.dress != nil && column != addedColumn {
+		if spelled := r.respell(e.dress, column); spelled != "" {
+			return []byte(spelled)
+		}
+	}
 	switch nulls := r.source.CSV.Nulls; {
 	case column == addedColumn:
 		r.spelled = append(r.spelled, [...]string{"erp", "web", "pos"}[e.entity%3]...)
@@ -160,24 +192,37 @@ func (r *renderer) spell(e *event, column int) []byte {
 	return r.spelled
 }
 
-func (r *renderer) writeLine(cell func(field) []byte) error {
+// respell returns a scripted cell's own spelling, or "" if it has the usual one.
+func (r *renderer) respell(d *dress, column int) string {
+	if p := d.pin(column); p != nil && p.spelled != "" {
+		return p.spelled
+	}
+	if d.style > 0 && !r.nulls[column] && len(r.cells[column]) > 0 {
+		if spellings := r.columns[column].maker.Respell(string(r.cells[column])); len(spellings) > 0 {
+			return spellings[(d.style-1)%len(spellings)]
+		}
+	}
+	return ""
+}
+
+func (r *renderer) writeLine(fields []field, cell func(field) []byte) error {
 	s := &r.file.shape
-	line := r.text[:0]
-	for i, f := range s.fields {
+	line := append(r.text[:0], r.lineEnd...)
+	for i, f := range fields {
 		if i > 0 {
 			line = append(line, s.delimiter)
 		}
 		switch text, escapes := cell(f), r.source.CSV.BackslashEscape; {
-		case needsQuotes(text, s.delimiter) || escapes && bytes.IndexByte(text, '\\') >= 0:
+		case s.quoted || needsQuotes(text, s.delimiter) || escapes && bytes.IndexByte(text, '\\') >= 0:
 			line = appendQuoted(line, text, escapes)
-			r.line += bytes.Count(text, []byte("\n"))
+			r.line += bytes.Count(text, []byte("\n")) + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
 		case s.padded:
 			line = append(append(append(line, ' '), text...), ' ', ' ')
 		default:
 			line = append(line, text...)
 		}
 	}
-	r.text = append(line, s.lineEnd...)
+	r.text, r.lineEnd = line, s.lineEnd
 	r.line++
 	_, err := r.out.Write(r.text)
 	return err

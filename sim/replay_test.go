@@ -183,20 +183,23 @@ func TestEveryPossibleKindOccurs(t *testing.T) {
 	m := everySource(t)
 	// A single name takes two days for each late, partial or resent file.
 	crowded := []string{"one_name_appended", "one_name_window", "one_name_replaced", "one_name_by_time", "one_snapshot"}
-	onlyWhenNamed := map[string]sim.Kind{"no_window": sim.LateRow, "by_file_time_exactly": sim.OldMtime}
+	beyondLookback := map[string]sim.Kind{
+		"no_window": sim.LateRow, "by_file_time_exactly": sim.OldMtime, "growing_id": sim.SilentRewrite, "growing_id_with_changes": sim.SilentRewrite,
+	}
 	for _, days := range []int{8, 30} {
 		for seed := range *seeds {
 			month := write(t, m, sim.Options{Seed: seed, Days: days, MinRows: 5, MaxRows: 20, Faults: []string{"all"}})
 			for _, source := range m.Sources {
 				for _, kind := range sim.Kinds() {
 					occurs := slices.ContainsFunc(month.Faults, func(f sim.Fault) bool {
-						return f.Source == source.Name && f.Kind == kind && f.Rows > 0 && len(f.Keys) == f.Rows
+						return f.Source == source.Name && f.Kind == kind && (f.Rows > 0 || kind == sim.EmptyFile) && len(f.Keys) == f.Rows
 					})
 					omitted := slices.ContainsFunc(month.Omitted, func(o sim.Omission) bool { return o.Source == source.Name && o.Kind == kind })
 					if occurs == omitted {
 						t.Errorf("%d days, seed %d: %s of %s: occurs and omitted are both %v", days, seed, kind, source.Name, occurs)
 					}
-					excused := onlyWhenNamed[source.Name] == kind || days < 30 && slices.Contains(crowded, source.Name)
+					excused := beyondLookback[source.Name] == kind ||
+						days < 30 && (slices.Contains(crowded, source.Name) || source.Snapshot && kind == sim.SilentRewrite)
 					if omitted && !excused && sim.WhyNot(source, kind) == "" {
 						t.Errorf("%d days, seed %d: %s has no %s", days, seed, source.Name, kind)
 					}

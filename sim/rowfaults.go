@@ -11,17 +11,43 @@ import (
 	"github.com/tidemark/tidemark/sim/internal/value"
 )
 
-// What each of a day's spare serial numbers is for.
+// What each of a day's first spare serial numbers is for. Scripts have the rest.
 const (
 	tieSpare = iota
 	futureSpare
-	firstBadSpare
+	dialectSpare
+	filledSpare
+	emptiedSpare
+	firstSwapSpare
+	firstNameSpare = firstSwapSpare + 2
+	firstBadSpare  = firstNameSpare + 3
 )
+
+// reserveSpares keeps serial numbers, and quiet days, for the faults that need them.
+func (f *feed) reserveSpares() {
+	if f.faults.wanted[ColumnDropped] && len(f.days) >= minDaysForQuiet {
+		for _, number := range f.dueDays(ColumnDropped) {
+			f.days[number-1].quiet = true
+		}
+	}
+	needs := []Kind{Tie, FutureRow, Dialect, EmptyFile, SilentRewrite, NameOrder, BadRow}
+	if !slices.ContainsFunc(needs, func(kind Kind) bool { return f.faults.wanted[kind] }) {
+		return
+	}
+	ways := len(f.brokenCells())
+	for _, d := range f.days {
+		if f.faults.wanted[BadRow] {
+			d.badSpares = f.badSpares(d, ways)
+		}
+		d.spares = firstBadSpare + int64(d.badSpares)
+	}
+}
+
+// minDaysForQuiet leaves room for the longest script beside a quiet day.
+const minDaysForQuiet = 5
 
 // few is how many rows of a file a rare fault affects.
 func few(rows int) int { return min(max(rows/400, 1), 200) }
-
-func (f *feed) badRows() int { return few(f.options.MaxRows) }
 
 func (p *planner) addFaultyRows(file *file) {
 	day := file.Day
@@ -39,7 +65,13 @@ func (p *planner) addFaultyRows(file *file) {
 	p.try(DuplicateRow, day, func() bool { return p.addDuplicates(file) })
 	p.try(Tie, day, func() bool { return p.addTie(file) })
 	p.try(FutureRow, day, func() bool { return p.addFutureRow(file) })
-	p.try(BadRow, day, func() bool { return p.addBadRows(file) })
+	p.try(BadRow, day, func() bool {
+		if len(p.unbroken) == 0 {
+			p.unbroken = p.brokenCells()
+		}
+		return true
+	})
+	p.addBadRows(file)
 }
 
 // addLateRows fills vacancies of the past ten days, as far as the window allows.
@@ -108,7 +140,7 @@ func (p *planner) addOlderRows(file *file, kind Kind, op operation) bool {
 	var rows []event
 	if earlier := p.settled(file.Day); len(earlier) > 0 && !p.wholeTable {
 		for e, fate := range p.fileRows(earlier[0]) {
-			if e.op != op || fate != taken || e.fault != "" {
+			if e.op != op || fate != taken || e.fault != "" || e.dress != nil {
 				continue
 			}
 			if older, ok := p.older(*e, file.day, kind); ok {
@@ -186,42 +218,6 @@ func (p *planner) addFutureRow(file *file) bool {
 	return file.addRows(FutureRow, p.columns[p.dated].Name+" is in 2099", []event{e})
 }
 
-func (p *planner) addBadRows(file *file) bool {
-	cells, good := p.brokenCells(file.shape.dropped), p.rows(file.day)
-	if len(cells) == 0 {
-		return false
-	}
-	if p.source.DuplicateKeys == schema.DuplicateKeysHold {
-		// Rows that are left out for their conflicts cannot offset the bad ones.
-		written := 0
-		for _, fate := range p.fileRows(file) {
-			if fate != missing {
-				written++
-			}
-		}
-		good = min(good, written)
-	}
-	var rows []event
-	for n := range min(few(good), p.badRows()) {
-		if float64(n+1)/float64(good+n+1) > p.source.RejectLimit() {
-			break
-		}
-		e := insertAt(file.day.moment(firstBadSpare+int64(n)), file.day)
-		e.fault, e.broken = BadRow, &cells[p.dice.Below(len(cells))]
-		rows = append(rows, e)
-	}
-	return file.addRows(BadRow, "an empty key or a broken rule", rows)
-}
-
-func (f *feed) brokenCells(dropped int) []brokenCell {
-	var cells []brokenCell
-	for _, i := range f.inFile {
-		for _, text := range f.columns[i].maker.Broken() {
-			// A row of one empty cell is an empty line, which is no error.
-			if i != dropped && (text != "" || len(f.inFile) > 2 || len(f.inFile) == 2 && dropped < 0) {
-				cells = append(cells, brokenCell{i, text})
-			}
-		}
-	}
-	return cells
-}
+// hasRoom reports whether a file can take rows that are gone from the next one,
+// which must not halve a whole table.
+func (f *feed) hasRoom(file *file) bool { return !f.wholeTable || f.rows(file.day) >= 2*smallTable }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim/internal/dice"
 )
 
@@ -20,7 +21,9 @@ type shape struct {
 	encoding  string
 	bom       bool
 	padded    bool
-	lineEnd   string
+	// quoted quotes every cell, and unended leaves out the last line end.
+	quoted, unended bool
+	lineEnd         string
 }
 
 type field struct {
@@ -56,6 +59,9 @@ func (f *feed) usualShape(d *day) shape {
 func (p *planner) drift(file *file) {
 	s := &file.shape
 	p.try(ColumnDropped, file.Day, func() bool {
+		if p.wholeTable && file.Day == p.options.Days && file.Day >= minDaysForQuiet {
+			return false // the final truth would lose the column's cases
+		}
 		s.dropped = dice.Pick(p.dice, p.droppable())
 		s.fields = slices.DeleteFunc(s.fields, func(f field) bool { return f.column == s.dropped })
 		file.noteFile(ColumnDropped, p.columns[s.dropped].Name)
@@ -145,49 +151,103 @@ func bare(name string) string {
 	}, norm.NFD.String(name))
 }
 
-// changeDialect varies all that the manifest leaves open.
+var dialectEncodings = []string{narrowEncoding, "utf-16le", "utf-8"}
+
+// changeDialect varies all that the manifest leaves open. The delimiters and
+// the encodings take turns, so that a month has them all.
 func (p *planner) changeDialect(file *file) bool {
 	s := &file.shape
+	encoding, ok := p.nextEncoding(file)
+	if !ok || s.dropped >= 0 && file.Day < p.options.Days {
+		return false
+	}
 	s.lineEnd, s.padded = "\r\n", s.delimiter != ' '
 	changes := []string{"CRLF"}
-	if s.padded {
+	if s.padded && !s.quoted {
 		changes = append(changes, "padded cells")
 	}
 	if p.detectsDelimiter() {
-		s.delimiter = dice.Pick(p.dice, slices.DeleteFunc([]byte(",;\t|"), func(c byte) bool { return c == s.delimiter }))
+		others := slices.DeleteFunc([]byte(",;\t|"), func(c byte) bool { return c == s.delimiter })
+		s.delimiter = others[(p.seed%3+uint64(p.dialects))%3]
 		changes = append(changes, map[byte]string{',': "commas", ';': "semicolons", '\t': "tabs", '|': "bars"}[s.delimiter])
 	}
 	if s.encoding == "" {
-		if s.encoding = dice.Pick(p.dice, []string{"utf-8", "utf-16le", narrowEncoding}); s.encoding == narrowEncoding && !p.fitsNarrowEncoding(file) {
-			s.encoding = "utf-16be"
-		}
-		s.bom = s.encoding != narrowEncoding
+		s.encoding, s.bom = encoding, encoding != narrowEncoding
+		p.encodings = slices.DeleteFunc(p.encodings, func(other string) bool { return other == encoding })
 		changes = append(changes, s.encoding)
 	}
+	p.dialects++
+	p.addAccents(file)
 	file.noteFile(Dialect, strings.Join(changes, ", "))
 	return true
+}
+
+// nextEncoding returns one that has not had its turn. The narrow one waits for
+// a file that fits, as long as there is hope of that.
+func (p *planner) nextEncoding(file *file) (string, bool) {
+	if file.shape.encoding != "" {
+		return "", true
+	}
+	if len(p.encodings) == 0 {
+		p.encodings = slices.Clone(dialectEncodings)
+	}
+	for _, encoding := range p.encodings {
+		if encoding != narrowEncoding || p.fitsNarrowEncoding(file) {
+			return encoding, true
+		}
+	}
+	return "utf-16be", file.Day == p.options.Days || file.Day > p.due[Dialect][0]+14
+}
+
+// addAccents adds a row that only the file's own encoding reads right. The euro
+// sign tells Windows-1252 from Latin-1.
+func (p *planner) addAccents(file *file) {
+	e := insertAt(file.day.moment(dialectSpare), file.day)
+	if !p.hasRoom(file) || file.shape.encoding == narrowEncoding && !p.rowFitsNarrow(&e) {
+		return
+	}
+	e.dress = &dress{}
+	for _, i := range p.columnsWhere(p.isFree) {
+		for _, text := range []string{"Zoë pays 5 €", "Zoë", "é"} {
+			if c := &p.columns[i]; c.Type == schema.String && c.maker.Accepts(text) {
+				e.dress.pins = append(e.dress.pins, pin{column: i, text: text})
+				break
+			}
+		}
+	}
+	if len(e.dress.pins) > 0 {
+		file.add(e)
+	}
 }
 
 // fitsNarrowEncoding reports whether a file has only ASCII and Latin-1 letters,
 // whose bytes in Windows-1252 can never be taken for UTF-8.
 func (f *feed) fitsNarrowEncoding(file *file) bool {
-	fits := func(text string) bool {
-		return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && (r < 'À' || r > 'ÿ') })
-	}
-	if !fits(strings.Join(f.source.CSV.Nulls, "")) {
+	if !fitsNarrow(strings.Join(f.source.CSV.Nulls, "")) {
 		return false
 	}
 	for _, field := range file.shape.fields {
-		if !fits(field.header) || field.column >= 0 && !fits(strings.Join(f.columns[field.column].Formats, "")) {
+		if !fitsNarrow(field.header) || field.column >= 0 && !fitsNarrow(strings.Join(f.columns[field.column].Formats, "")) {
 			return false
 		}
 	}
 	for e := range f.fileRows(file) {
-		for _, i := range f.inFile {
-			if f.scratch = f.columns[i].fill(f.scratch[:0], e); !fits(string(f.scratch)) {
-				return false
-			}
+		if !f.rowFitsNarrow(e) {
+			return false
 		}
 	}
 	return true
+}
+
+func (f *feed) rowFitsNarrow(e *event) bool {
+	for _, i := range f.inFile {
+		if f.scratch = f.columns[i].fill(f.scratch[:0], e); !fitsNarrow(string(f.scratch)) {
+			return false
+		}
+	}
+	return e.broken == nil || fitsNarrow(e.broken.text)
+}
+
+func fitsNarrow(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && (r < 'À' || r > 'ÿ') })
 }

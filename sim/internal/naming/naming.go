@@ -148,11 +148,11 @@ func (n *Namer) Gives(file string, values []string) bool {
 	return extension != ".tmp" && extension != ".part" && extension != "." && doublestar.MatchUnvalidated(n.Glob, file)
 }
 
-// Copy returns the name that a browser gives to a second download.
-func Copy(file string) string {
+// Suffixed returns a path with a suffix before its extensions.
+func Suffixed(file, suffix string) string {
 	stem := strings.TrimSuffix(file, ".gz")
 	stem = strings.TrimSuffix(stem, path.Ext(stem))
-	return stem + " (1)" + file[len(stem):]
+	return stem + suffix + file[len(stem):]
 }
 
 func globExpression(glob string) string {

@@ -8,6 +8,7 @@ import (
 	_ "time/tzdata" // Windows has no zone files.
 
 	"github.com/tidemark/tidemark/schema"
+	"github.com/tidemark/tidemark/sim/internal/dice"
 )
 
 // Lengths of time, in the microseconds that instants are counted in.
@@ -50,11 +51,14 @@ func (c *Clock) Allows(t int64) bool { return c.low <= t && t <= c.high }
 
 // Level returns the value that stands for an instant: one that the spelling
 // can show, outside a repeated local hour, within bounds. It rises with t.
-func (c *Clock) Level(t int64) int64 {
+func (c *Clock) Level(t int64) int64 { return min(max(c.shown(t), c.low), c.high) }
+
+// shown is Level without the bounds.
+func (c *Clock) shown(t int64) int64 {
 	offset, _ := c.zone.at(t)
 	t -= modulo(t+offset, c.step)
 	_, t = c.zone.at(t)
-	return min(max(t, c.low), c.high)
+	return t
 }
 
 // Append appends the canonical text of an instant's level.
@@ -85,7 +89,7 @@ func instant(text []byte) int64 {
 		number(11, 13), number(14, 16), number(17, 19), number(20, 26)*1000, time.UTC).UnixMicro()
 }
 
-// instants are evenly spaced values of a clock.
+// instants are values of a clock, one in each step.
 type instants struct {
 	clock       *Clock
 	first, step int64
@@ -103,7 +107,11 @@ func (c *Clock) between(first, last int64) instants {
 func (s instants) Size() uint64 { return s.size }
 
 func (s instants) Append(dst []byte, i uint64) []byte {
-	return s.clock.Append(dst, s.first+int64(i)*s.step)
+	t := s.first + int64(i)*s.step
+	if s.clock.step < Second {
+		t += int64(dice.Scale(dice.Mix(0, i), uint64(Second)))
+	}
+	return s.clock.Append(dst, t)
 }
 
 // zone is a time zone that remembers the last stretch with one offset.

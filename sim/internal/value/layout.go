@@ -89,7 +89,7 @@ func (l *layout) shows(wall time.Time) bool {
 			return false
 		}
 	}
-	return modulo(wall.UnixMicro(), l.step) == 0 && l.has("y") &&
+	return modulo(wall.UnixMicro(), l.step) == 0 && l.has("y") && wall.Year() >= 1 && wall.Year() <= 9999 &&
 		(l.has("d") || wall.Day() == 1) && (l.has("M") || wall.Month() == 1) && (!l.has("h") || l.has("at"))
 }
 

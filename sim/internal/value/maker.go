@@ -29,6 +29,8 @@ type Maker struct {
 	boundaries          bool
 	maxLength, maxUnits int
 	layout              *layout
+	// drawn keeps the pool of texts, which is slow to draw.
+	drawn list
 }
 
 // New returns the maker of a source's column, for a month that begins at start.
@@ -183,32 +185,6 @@ func (m *Maker) Allows(text string) bool {
 	}
 	return (c.Min == "" || Compare(c.Type, text, c.Min) >= 0) && (c.Max == "" || Compare(c.Type, text, c.Max) <= 0) &&
 		(len(c.Enum) == 0 || slices.Contains(c.Enum, text))
-}
-
-// Broken returns cells that the column must reject, as a file spells them.
-func (m *Maker) Broken() []string {
-	c := m.column
-	var cells []string
-	if c.Required && c.Default == nil {
-		cells = append(cells, "")
-	}
-	if c.Type != schema.String {
-		cells = append(cells, "not known")
-		for _, text := range []string{"-5", "999999999"} {
-			if _, valid := roundNumber(c, text); !valid && c.Type <= schema.Float {
-				cells = append(cells, text)
-			}
-		}
-	} else {
-		if c.MaxLength > 0 && c.MaxLength < 2000 {
-			cells = append(cells, strings.Repeat("x", c.MaxLength+1))
-		}
-		const odd = "?"
-		if len(c.Enum) > 0 && !slices.Contains(c.Enum, odd) || m.pattern != nil && !m.pattern.MatchString(odd) || c.MinLength > 1 {
-			cells = append(cells, odd)
-		}
-	}
-	return slices.DeleteFunc(cells, m.isNull)
 }
 
 // Encoding returns the encoding with an IANA name; nil stands for UTF-8.

@@ -78,7 +78,7 @@ func chooseLayout(c *schema.Column, form schema.CSV) *layout {
 	if len(c.Formats) > 0 {
 		var finest *layout
 		for _, l := range declaredLayouts(c) {
-			if finest == nil || c.Type == schema.Timestamp && finest.step > Minute && l.step < finest.step {
+			if finest == nil || c.Type == schema.Timestamp && l.step < finest.step {
 				finest = l
 			}
 		}
@@ -92,7 +92,7 @@ func chooseLayout(c *schema.Column, form schema.CSV) *layout {
 		pattern = "yyyy-MM-dd"
 	}
 	if c.Type == schema.Timestamp {
-		pattern += " HH:mm:ss"
+		pattern += " HH:mm:ss.SSSSSS"
 	}
 	return parseLayout(pattern)
 }

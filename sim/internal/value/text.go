@@ -29,7 +29,7 @@ func (m *Maker) Accepts(text string) bool {
 
 func (m *Maker) writable(text string) bool {
 	return text != "" && text == strings.TrimSpace(text) && !m.isNull(text) &&
-		!strings.ContainsAny(text, "\x00\r\uFEFF\uFFFD") && CanEncode(m.form.Encoding, text)
+		!strings.ContainsAny(text, "\x00\uFEFF\uFFFD") && CanEncode(m.form.Encoding, text)
 }
 
 func (m *Maker) isNull(text string) bool {
@@ -48,7 +48,14 @@ func pool(draw func(attempt int) (string, bool)) list {
 }
 
 // texts returns plausible values, with repeats.
-func (m *Maker) texts() (list, error) {
+func (m *Maker) texts() (_ list, err error) {
+	if m.drawn == nil {
+		m.drawn, err = m.drawTexts()
+	}
+	return m.drawn, err
+}
+
+func (m *Maker) drawTexts() (list, error) {
 	if draw := m.faker(); draw != nil {
 		values := pool(func(int) (string, bool) {
 			text := m.fit(draw)

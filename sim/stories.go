@@ -1,0 +1,90 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/tidemark/tidemark/schema"
+)
+
+// stories lists what happens in any business, and trips up a careless loader.
+func (f *feed) stories() []script {
+	if f.appendOnly() {
+		return nil
+	}
+	var stories []script
+	tell := func(parts ...[]step) { stories = append(stories, script{parts: parts}) }
+	born, gone := []step{{op: insert}}, []step{{op: remove}}
+	deletes := f.flagColumn() >= 0
+	// Without an order, two versions in a file are doubtful. A whole table has one.
+	versions := !f.wholeTable && (len(f.sequenceInFile()) > 0 || f.source.DuplicateKeys == schema.DuplicateKeysLast)
+	if versions {
+		tell([]step{{op: insert}, {op: update, rank: 1}})
+		tell([]step{{op: update, rank: 1}, {op: insert}})
+	}
+	if deletes || f.wholeTable {
+		tell(born, gone, born)
+		tell(born, gone, born, gone)
+	}
+	if slices.ContainsFunc(f.columnsWhere(f.isFree), func(i int) bool { return f.columns[i].mayBeNull() }) {
+		tell([]step{{op: insert, full: true}}, []step{{op: update, blank: true}})
+		tell([]step{{op: insert, blank: true}}, []step{{op: update, full: true}})
+	}
+	if versions && deletes {
+		tell(born, []step{{op: remove}, {op: insert, rank: 1}})
+		tell(born, []step{{op: insert, rank: 1}, {op: remove}})
+		tell([]step{{op: insert}, {op: remove, rank: 1}})
+		tell([]step{{op: remove, rank: 1}, {op: insert}})
+	}
+	if versions {
+		tell(born, []step{{op: update}, {op: update, rank: 2}, {op: update, rank: 1}})
+		tell([]step{{op: insert, full: true}, {op: update, rank: 1, blank: true}})
+	}
+	return stories
+}
+
+func (c *column) mayBeNull() bool { return !c.Required || c.Default != nil }
+
+// appendOnly reports whether the source is a log, whose rows never change.
+func (f *feed) appendOnly() bool {
+	return f.watermarkInKey() && f.columns[f.watermark].Type == schema.Int && len(f.sequence) == 0 && f.flagColumn() < 0
+}
+
+// stageStories makes stories of some of each day's rows: every story as early
+// as half a file allows, and from then on one more each day.
+func (f *feed) stageStories() {
+	stories, copies := f.stories(), max(f.options.MinRows/200, 1)
+	if len(stories) == 0 {
+		return
+	}
+	if f.wholeTable {
+		f.stageTableStories(stories, copies)
+		return
+	}
+	room := func(d *day, rows int) bool { return !d.quiet && d.storyRows+rows <= (d.size-1)/2 }
+	// The longest need the earliest days.
+	longest := slices.Clone(stories)
+	slices.SortStableFunc(longest, func(a, b script) int { return len(b.parts) - len(a.parts) })
+	for _, s := range longest {
+		for first := 0; first < len(f.days) && !f.stage(s, first, copies, room); first++ {
+			continue
+		}
+	}
+	for first := 1; first < len(f.days); first++ {
+		f.stage(stories[first%len(stories)], first, copies, room)
+	}
+	for _, d := range f.days {
+		d.size -= d.storyRows
+	}
+}
+
+// stageTableStories begins all stories on day 1, if the table has rows to spare.
+func (f *feed) stageTableStories(stories []script, copies int) {
+	first := f.days[0]
+	if first.size < 4*copies*len(stories) {
+		return
+	}
+	for _, s := range stories {
+		f.stage(s, 0, copies, func(d *day, _ int) bool { return !d.quiet })
+	}
+	first.size -= first.storyRows
+}
