@@ -31,7 +31,7 @@ type version struct {
 // row is a valid row. Its w is empty if the manifest lacked the column when it was read.
 type row struct {
 	id, part, v, n, op, w string
-	// text is the whole line, with the values of unknown columns.
+	// text stands for all that is stored of the row, with the values of unknown columns.
 	text    string
 	deletes bool
 }
@@ -52,6 +52,10 @@ func (m Manifest) read(f file) (rows []row, ok bool) {
 		r := row{id: c[0], part: c[1], v: c[2], n: c[3], op: c[4], text: line, deletes: c[4] == m.DeleteWhen}
 		if m.W != "" {
 			r.w = c[5]
+		}
+		if r.deletes {
+			// A delete keeps only its key, its sequence and the values of unknown columns.
+			r.text = strings.TrimPrefix(c[5], r.w)
 		}
 		if m.W != "int" || r.w != "x" {
 			rows = append(rows, r)

@@ -170,13 +170,14 @@ func (l *Ledger) Loaded() bool {
 	return false
 }
 
-// Last returns the version in a state that comes last in file order, or the zero value.
+// Last returns the version in a state that comes last in file order, or the
+// zero value. Of one path's versions, that is the newest.
 func (l *Ledger) Last(state State) Version {
 	versions := l.InState(state)
 	if len(versions) == 0 {
 		return Version{}
 	}
-	return slices.MaxFunc(versions, ByPath)
+	return slices.MaxFunc(versions, func(a, b Version) int { return cmp.Or(ByPath(a, b), cmp.Compare(a.ID, b.ID)) })
 }
 
 // find returns this ledger's record of a version, or the zero value.

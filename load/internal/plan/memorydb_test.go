@@ -281,7 +281,10 @@ func parseCSV(source *schema.Source, content string, v *ledger.Version) (rows []
 				}
 			}
 		}
-		if r.deleted = slices.Contains(source.DeleteWhen.Values, r.cells[source.DeleteWhen.Column]); valid {
+		if r.deleted = slices.Contains(source.DeleteWhen.Values, r.cells[source.DeleteWhen.Column]); r.deleted {
+			r.text = strings.TrimPrefix(line[strings.LastIndex(line, ",")+1:], r.cells["w"])
+		}
+		if valid {
 			rows = append(rows, r)
 		}
 	}
