@@ -24,7 +24,7 @@ const (
 	ColumnRenamed   Kind = "column_renamed"    // a header is an alias or another spelling
 	ColumnReordered Kind = "column_reordered"  // the columns in another order
 	ColumnDropped   Kind = "column_dropped"    // an optional column is missing
-	BadRow          Kind = "bad_row"           // extra rows with an empty key or a broken rule
+	BadRow          Kind = "bad_row"           // extra rows that break each rule in turn
 	Dialect         Kind = "dialect"           // another delimiter, encoding or padding
 	PartialFile     Kind = "partial_file"      // the first rows only; whole the next day
 	OldMtime        Kind = "old_mtime"         // a new file with an old modification time

@@ -25,7 +25,7 @@ type Options struct {
 	// Days defaults to 30.
 	Days int `json:"days"`
 	// MinRows and MaxRows bound the business rows of a day's file; faults add
-	// or remove a few. Default: 1,000 to 10,000. One alone sets both.
+	// or remove some. Default: 1,000 to 10,000. One alone sets both.
 	MinRows int `json:"min_rows"`
 	MaxRows int `json:"max_rows"`
 	// Faults lists groups, kinds, "all" or "none"; an element may hold several,
