@@ -218,7 +218,7 @@ func (h columnMap) found() int { return len(h.positions) - len(h.lacking) }
 func (h columnMap) check(source *schema.Source) error {
 	switch {
 	case len(h.lacking) > 0:
-		return refusal.Errorf("it has no column %s; the table of %s needs %s", strings.Join(h.lacking, " and no "), source.Name, columnList(source))
+		return refusal.Errorf("it has no column %s; the table of %s needs %s (see --ignore and --map)", strings.Join(h.lacking, " and no "), source.Name, columnList(source))
 	case len(h.repeated) > 0:
 		return refusal.Errorf("it has the column %s twice; keep one", h.repeated[0])
 	}
