@@ -226,6 +226,7 @@ linters:
             - github.com/tidemark/tidemark/internal/sqlgen
             - github.com/tidemark/tidemark/internal/store
             - github.com/tidemark/tidemark/internal/refusal
+            - github.com/tidemark/tidemark/internal/suggest
             - github.com/tidemark/tidemark/internal/words
             - github.com/tidemark/tidemark/load$
             - github.com/tidemark/tidemark/load/dynamic
