@@ -54,7 +54,7 @@ func byteOrderMark(text []byte) []byte {
 	return nil
 }
 
-// splitLines cuts after each line feed, which is how the simulator counts lines.
+// splitLines cuts after each line feed and each lone carriage return, which is how the simulator counts lines.
 func splitLines(text []byte, encoding string) (lines [][]byte) {
 	feed := []byte("\n")
 	switch mark := string(byteOrderMark(text)); {
@@ -63,9 +63,10 @@ func splitLines(text []byte, encoding string) (lines [][]byte) {
 	case mark == markBig || encoding == "utf-16be":
 		feed = []byte("\x00\n")
 	}
-	start := 0
+	carriageReturn, start := bytes.ReplaceAll(feed, []byte("\n"), []byte("\r")), 0
 	for end := len(feed); end <= len(text); end += len(feed) {
-		if end == len(text) || bytes.HasSuffix(text[:end], feed) {
+		lone := bytes.HasSuffix(text[:end], carriageReturn) && !bytes.HasPrefix(text[end:], feed)
+		if end == len(text) || lone || bytes.HasSuffix(text[:end], feed) {
 			lines, start = append(lines, text[start:end]), end
 		}
 	}
