@@ -85,13 +85,20 @@ func (f *feed) isDelete(e *event) bool {
 	return flag >= 0 && slices.Contains(f.source.DeleteWhen.Values, string(f.columns[flag].fill(nil, e)))
 }
 
+// countRows counts a file's rows. Under duplicate_keys: hold, equal rows count
+// once, since a row that is added later may conflict with them all.
 func (f *feed) countRows(file *file) (good, bad int) {
-	for e, fate := range f.fileRows(file) {
-		if e.broken != nil {
+	identity, seen := slices.Concat(f.key, f.sequence), map[string]bool{}
+	for e, fate := range f.plannedRows(file) {
+		switch {
+		case e.broken != nil:
 			bad++
-		} else if fate != missing {
+		case fate == missing:
+		case f.source.DuplicateKeys == schema.DuplicateKeysHold:
+			seen[string(f.order(e, identity))] = true
+		default:
 			good++
 		}
 	}
-	return good, bad
+	return good + len(seen), bad
 }
