@@ -30,7 +30,7 @@ func (f *feed) edgeScripts(kind Kind) []script {
 	case AwkwardText:
 		lives = f.values((*value.Maker).Awkward)
 	case ExtremeValue:
-		lives = slices.Concat(f.values((*value.Maker).Extremes), f.extremeKeys())
+		lives = slices.Concat(f.values((*value.Maker).Extremes), f.extremeKeys(), f.nullChanges())
 	case Spelling:
 		lives = f.spellings()
 	}
@@ -180,6 +180,27 @@ func (f *feed) pack(pinsOf func(column int) []pin) (lives [][][]step) {
 		}
 	}
 	return lives
+}
+
+// nullChanges returns the least updates that there are: cells become NULL, or
+// cease to be, and all other data stays. Comparing with <> sees no change.
+func (f *feed) nullChanges() [][][]step {
+	var full, blank []pin
+	for _, i := range f.columnsWhere(func(i int) bool { return len(f.columns[i].samples) > 0 }) {
+		c := &f.columns[i]
+		p := pin{column: i, text: c.samples[0]}
+		if full = append(full, p); !c.Required && c.Default == nil {
+			p = f.nullPin(i, "")
+		}
+		blank = append(blank, p)
+	}
+	if f.appendOnly() || slices.Equal(full, blank) {
+		return nil
+	}
+	return [][][]step{
+		{{pinned(insert, full...)}, {pinned(update, blank...)}},
+		{{pinned(insert, blank...)}, {pinned(update, full...)}},
+	}
 }
 
 func (f *feed) extremeKeys() (lives [][][]step) {

@@ -72,10 +72,14 @@ func (p *planner) misorderNames(main *file) bool {
 		return e
 	}
 	main.addRows(NameOrder, detail, []event{row(0, 0)})
-	p.addSibling(d, "-10", main.Day, NameOrder, detail, row(1, 1), row(2, 1))
-	p.addSibling(d, "-9", main.Day, NameOrder, detail, row(0, 1), row(1, 0))
+	p.addSibling(d, "-10", main.Day, NameOrder, detail, row(1, 1), row(2, 1), row(3, 1))
+	p.addSibling(d, "-9", main.Day, NameOrder, detail, row(0, 1), row(1, 0), row(3, 0))
 	if late, lasts := p.spare(d, firstNameSpare+2, 0, NameOrder); lasts && p.daysLeft(main) > 0 {
 		p.addSibling(d, "-2", main.Day+1, NameOrder, detail, late)
+		// A key must fall back on its row in another file. A correction of business rows has that only by luck.
+		if p.faults.wanted[Correction] && !p.source.Appends() {
+			p.addSibling(d, "-10", main.Day+1, Correction, "its last row dropped", row(1, 1), row(2, 1))
+		}
 	}
 	return true
 }
@@ -117,6 +121,9 @@ func (p *planner) rewriteSilently(main *file) bool {
 	}
 	if !p.hasRoom(main) && (len(main.extras) > 0 || p.rows(d) < smallTable) {
 		return false
+	}
+	if main.note(Tie) != nil && !p.oneName {
+		return false // The rewrite would bring back the tied row.
 	}
 	// It is the day's newest file, so that file_time reads it again.
 	main.ModTime, main.closed, main.stored = p.options.runStart(main.Day).Add(-2*time.Minute), true, true

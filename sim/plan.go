@@ -268,9 +268,15 @@ func (p *planner) settled(day int) []*file {
 	return found
 }
 
-// settledInAnyOrder is settled, shuffled.
+// settledInAnyOrder is settled, shuffled. Files with a fault of the clock come last,
+// since delivering one again would bring back the rows that a wrong loader lost.
 func (p *planner) settledInAnyOrder(day int) []*file {
 	files := p.settled(day)
 	dice.Shuffle(p.dice, files)
-	return files
+	ordinary := slices.DeleteFunc(slices.Clone(files), (*file).hasClockFault)
+	return append(ordinary, slices.DeleteFunc(files, func(file *file) bool { return !file.hasClockFault() })...)
+}
+
+func (file *file) hasClockFault() bool {
+	return slices.ContainsFunc(file.notes, func(n *note) bool { return n.Kind.Group() == "clock" })
 }

@@ -133,10 +133,7 @@ func TestItsScenarioExposesEachBug(t *testing.T) {
 	sources := unlikeSources()
 	for i, bug := range naive.Bugs() {
 		applies := slices.DeleteFunc(slices.Clone(sources), func(s *schema.Source) bool { return bug.Lacks(s) != "" })
-		if !*allPairs && len(applies) > 0 {
-			applies = applies[i%len(applies):][:1]
-		}
-		for _, source := range applies {
+		for _, source := range inTurn(applies, i) {
 			if result := play(t, source, bug.Name, bug.Scenario); result.Outcome != report.Failed {
 				t.Errorf("%s survives %s on %s: %s", bug.Name, bug.Scenario, source.Name, result.Detail)
 			}
@@ -152,13 +149,21 @@ func TestTheRightLoaderPassesThoseScenarios(t *testing.T) {
 		names = append(names, bug.Scenario)
 	}
 	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		for _, source := range unlikeSources() {
+	for i, name := range slices.Compact(names) {
+		for _, source := range inTurn(unlikeSources(), i) {
 			if result := play(t, source, naive.None, name); result.Outcome != report.Passed {
 				t.Errorf("%s on %s: %s: %s", name, source.Name, result.Outcome, result.Detail)
 			}
 		}
 	}
+}
+
+// inTurn returns the source whose turn it is, or all of them with -every-manifest.
+func inTurn(sources []*schema.Source, turn int) []*schema.Source {
+	if *allPairs || len(sources) == 0 {
+		return sources
+	}
+	return sources[turn%len(sources):][:1]
 }
 
 // play puts the naive loader through a scenario, on the seed that "tidemark prove" starts with.

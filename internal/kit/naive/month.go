@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidemark/tidemark/internal/kit/grade"
 	"github.com/tidemark/tidemark/schema"
@@ -87,14 +88,15 @@ func Grade(ctx context.Context, month *sim.Month, source string, habit Habit) (*
 	return t.Grade(ctx, habit)
 }
 
-// quietDay picks the day to crash on: the latest day before the last that delivers one
-// file, with no file-level fault that could hide the effect of the crash.
+// quietDay picks the day to crash on: the latest before the last that delivers one file, with
+// no file-level fault that could hide the effect of the crash.
 func quietDay(month *sim.Month, source string) int {
-	ofRows := []sim.Kind{sim.LateRow, sim.StaleRow, sim.LateAfterDelete, sim.DuplicateRow, sim.FutureRow}
+	ofFiles := []sim.Kind{sim.Resend, sim.Correction, sim.PartialFile, sim.SilentRewrite, sim.LateFile, sim.OldMtime, sim.MidRunFile, sim.Dialect}
 	for day := month.Options.Days - 1; day > 1; day-- {
 		files := slices.DeleteFunc(month.Deliveries(day), func(d sim.Delivery) bool { return d.Source != source })
 		if len(files) == 1 && !slices.ContainsFunc(month.Faults, func(f sim.Fault) bool {
-			return f.Source == source && (f.Day == day || f.File == files[0].Path) && !slices.Contains(ofRows, f.Kind)
+			concerned := f.File == files[0].Path || strings.Contains(f.Detail, files[0].Path)
+			return f.Source == source && concerned && (slices.Contains(ofFiles, f.Kind) || f.Kind.Group() == "drift")
 		}) {
 			return day
 		}

@@ -66,6 +66,9 @@ func (u unproven) Error() string { return string(u) + ", so the scenario proves 
 // number.
 const minRows, maxRows = 20, 40
 
+// rowsForBadRows leaves room under max_rejected for one file to break every rule of a wide source.
+const rowsForBadRows = 400
+
 // builder makes the case of a scenario.
 type builder struct {
 	Scenario
@@ -171,6 +174,9 @@ func (b *builder) simulate(ctx context.Context, faults []string) (*month, error)
 	var missed error
 	for _, days := range lengths {
 		options := sim.Options{Seed: b.seed, Days: days, MinRows: minRows, MaxRows: maxRows, Faults: faults}
+		if b.fault == sim.BadRow {
+			options.MinRows, options.MaxRows = rowsForBadRows, rowsForBadRows
+		}
 		simulated, err := sim.Write(ctx, &schema.Manifest{Sources: b.sources}, b.dir, options)
 		if err != nil {
 			return nil, err
@@ -187,7 +193,9 @@ func (b *builder) simulate(ctx context.Context, faults []string) (*month, error)
 // run, and so would test nothing.
 func (b *builder) faultStaysInOneRun(m *sim.Month) bool {
 	switch b.fault {
-	case sim.FutureRow:
+	case sim.LateRow, sim.LateFile:
+		return true // What is late by one day may still be level with the mark, or come with the next file.
+	case sim.FutureRow, sim.EmptyFile:
 		return slices.ContainsFunc(m.Faults, func(f sim.Fault) bool { return f.Day == m.Options.Days })
 	case sim.StaleRow, sim.LateAfterDelete:
 		return slices.ContainsFunc(b.susceptible, func(source *schema.Source) bool {
