@@ -46,8 +46,14 @@ func (d data) simulate(ctx context.Context, dir string) (*sim.Month, error) {
 	}
 	rows := cmp.Or(d.Rows, usualRows)
 	month, err := sim.Write(ctx, m, dir, sim.Options{Seed: d.Seed, Start: d.Start, Days: d.Days, MinRows: rows, MaxRows: rows + rows/2, Faults: d.Faults})
-	if err == nil && len(month.Omitted) > 0 {
-		err = fmt.Errorf("the lesson's data lacks the fault %s: %s", month.Omitted[0].Kind, month.Omitted[0].Reason)
+	if err != nil {
+		return nil, err
 	}
-	return month, err
+	for _, omitted := range month.Omitted {
+		// The group late includes a fault that needs related tables, which no lesson has.
+		if omitted.Kind != sim.EarlyChild {
+			return nil, fmt.Errorf("the lesson's data lacks the fault %s: %s", omitted.Kind, omitted.Reason)
+		}
+	}
+	return month, nil
 }

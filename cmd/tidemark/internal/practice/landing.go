@@ -74,7 +74,8 @@ func readCells(file string, text []byte) (rows [][]driver.Value) {
 	for parser.Next() {
 		for i, cell := range parser.Cells[:min(len(headers), len(parser.Cells))] {
 			var value driver.Value
-			if len(cell) > 0 {
+			// In a row of the wrong width, no cell can be trusted to be in its column.
+			if len(cell) > 0 && len(parser.Cells) == len(headers) {
 				value = string(cell)
 			}
 			rows = append(rows, []driver.Value{file, int32(parser.Line), int32(i + 1), headers[i], value})

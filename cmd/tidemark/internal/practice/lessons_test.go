@@ -56,7 +56,7 @@ func (f failure) check(t *testing.T, a *practice.Attempt) {
 
 var starterFailures = map[string]failure{
 	"first-watermark":    {words: "not incremental"},
-	"duplicates":         {cause: grade.RepeatedKey},
+	"duplicates":         {words: "cannot affect the same target row more than once"},
 	"ties":               {cause: grade.Tie},
 	"late-rows":          {cause: grade.Late},
 	"future-row":         {cause: grade.FutureMark},

@@ -66,7 +66,7 @@ def read_cells(file: str, text: str) -> list[tuple[Any, ...]]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=max(",;\t|", key=text.partition("\n")[0].count))
     headers = next(reader)
     return [
-        (file, reader.line_num, position, header.strip(), value.strip() or None)
+        (file, reader.line_num, position, header.strip(), (value.strip() or None) if len(row) == len(headers) else None)
         for row in reader
         for position, (header, value) in enumerate(zip(headers, row), 1)
     ]

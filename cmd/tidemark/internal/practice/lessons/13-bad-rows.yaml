@@ -4,10 +4,11 @@ data: {seed: 1, days: 5, faults: [bad_row], rows: 20}
 task: |
   This load reads `landing_text`, where every cell is text, and converts the cells itself. One night it fails. Read the error, and find the row.
 
-  A good row has an `order_id`, an `updated_at` and an `amount` of at least 0, each of its column's type. Load the good rows, and put the `file` and `line` of every other row in `rejects`, once, with a reason.
+  A good row has an `order_id`, an `updated_at` and an `amount` of at least 0, each of its column's type without rounding. Load the good rows, and put the `file` and `line` of every other row in `rejects`, once, with a reason.
 hints:
   - "`try_cast` gives NULL where `CAST` fails. That ends the error, but would load a row with a hole in it."
   - Stage every row with a column `reason`, which is NULL for a good row. Send the good rows to the `MERGE`, and the others to `rejects`.
+  - A cast rounds 1.234 to 1.23 without a word. Compare it with a cast to a finer type.
 takeaway: |
   Every row should end up loaded or rejected, with its place and the reason. One bad cell should neither stop the rest nor disappear.
 setup: |
@@ -29,6 +30,8 @@ load: |
   >     WHEN try_cast(l.order_id AS BIGINT) IS NULL THEN 'order_id is not a whole number'
   >     WHEN try_cast(l.updated_at AS TIMESTAMP) IS NULL THEN 'updated_at is not a time'
   >     WHEN coalesce(try_cast(l.amount AS DECIMAL(10, 2)), -1) < 0 THEN 'amount is not a number of at least 0'
+  >     WHEN try_cast(l.order_id AS BIGINT) <> try_cast(l.order_id AS DECIMAL(38, 10))
+  >       OR try_cast(l.amount AS DECIMAL(10, 2)) <> try_cast(l.amount AS DECIMAL(38, 10)) THEN 'a number would be rounded'
   >   END AS reason
   FROM landing_text l
   WHERE NOT EXISTS (SELECT 1 FROM ledger d WHERE d.file = l.file AND d.checksum = l.checksum);

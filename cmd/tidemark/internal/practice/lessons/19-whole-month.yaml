@@ -1,9 +1,9 @@
 title: A whole month with everything
 skill: All of the above
-data: {days: 30, faults: [all], deletes: true, rows: 30}
+data: {days: 30, faults: [late, resend, drift, dirt, clock], deletes: true, rows: 30}
 crashes: true
 task: |
-  Thirty days bring every fault: late, repeated, stale and bad rows; deletes; late, resent, corrected and half-written files; wrong clocks; and changing columns. Each night the first run is killed part way.
+  Thirty days bring the faults of all the lessons: late, repeated, stale and bad rows; deletes; late, resent, corrected and half-written files; wrong clocks; and changing columns. Each night the first run is killed part way.
 
   The starter is the recipe that most tutorials teach. Rewrite it so that the table is right after every run, and a run with nothing new stages nothing.
 
