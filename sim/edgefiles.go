@@ -71,14 +71,14 @@ func (p *planner) misorderNames(main *file) bool {
 		e, _ := p.spare(d, firstNameSpare+entity, version, NameOrder)
 		return e
 	}
-	main.addRows(NameOrder, detail, []event{row(0, 0)})
-	p.addSibling(d, "-10", main.Day, NameOrder, detail, row(1, 1), row(2, 1), row(3, 1))
-	p.addSibling(d, "-9", main.Day, NameOrder, detail, row(0, 1), row(1, 0), row(3, 0))
+	main.addRows(NameOrder, detail, []event{row(0, 0), row(3, 0)})
+	p.addSibling(d, "-10", main.Day, NameOrder, detail, row(1, 1), row(2, 1))
+	p.addSibling(d, "-9", main.Day, NameOrder, detail, row(0, 1), row(1, 0), row(3, 1))
 	if late, lasts := p.spare(d, firstNameSpare+2, 0, NameOrder); lasts && p.daysLeft(main) > 0 {
-		p.addSibling(d, "-2", main.Day+1, NameOrder, detail, late)
+		p.addSibling(d, "-2", main.Day+1, NameOrder, detail, late, row(4, 0))
 		// A key must fall back on its row in another file. A correction of business rows has that only by luck.
 		if p.faults.wanted[Correction] && !p.source.Appends() {
-			p.addSibling(d, "-10", main.Day+1, Correction, "its last row dropped", row(1, 1), row(2, 1))
+			p.addSibling(d, "-9", main.Day+1, Correction, "its last row dropped", row(0, 1), row(1, 0))
 		}
 	}
 	return true

@@ -20,7 +20,7 @@ const (
 	emptiedSpare
 	firstSwapSpare
 	firstNameSpare = firstSwapSpare + 2
-	firstBadSpare  = firstNameSpare + 4
+	firstBadSpare  = firstNameSpare + 5
 )
 
 // reserveSpares keeps serial numbers, and quiet days, for the faults that need them.

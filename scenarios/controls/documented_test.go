@@ -67,6 +67,9 @@ func TestTheDocumentedLossesAreTrue(t *testing.T) {
 		table += "| **" + family.Title + "** | | | |\n"
 		for _, bug := range family.Bugs {
 			v := must(trial.Grade(t.Context(), bug.Name))
+			if v.Passed() {
+				t.Errorf("%s survives the documented month", bug.Name)
+			}
 			table += fmt.Sprintf("| %s | `%s` | %s | %s |\n", bug.Title, bug.Scenario, causesNamed(v), wrongRows(v))
 		}
 	}
