@@ -206,6 +206,7 @@ linters:
             - "!$test"
           deny: *this-module
           allow:
+            - github.com/tidemark/tidemark/internal/exactcsv
             - github.com/tidemark/tidemark/internal/period
             - github.com/tidemark/tidemark/internal/suggest
             - github.com/tidemark/tidemark/internal/refusal

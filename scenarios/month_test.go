@@ -1,7 +1,6 @@
 package scenarios
 
 import (
-	"encoding/csv"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tidemark/tidemark/generated"
+	"github.com/tidemark/tidemark/internal/exactcsv"
 	"github.com/tidemark/tidemark/load"
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim"
@@ -52,7 +52,7 @@ func (m month) equalsTruth(day int) month {
 			m.must(err)
 			want = append(want, slices.Clone(row))
 		}
-		got, err := csv.NewReader(strings.NewReader(exported(m.t, m.Loader, source.Name))).ReadAll()
+		got, err := exactcsv.NewReader(strings.NewReader(exported(m.t, m.Loader, source.Name))).ReadAll()
 		m.must(err)
 		if len(want) == 0 && day == m.Options.Days {
 			m.t.Fatalf("the truth of %s is empty", source.Name)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tidemark/tidemark/internal/exactcsv"
 	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/schema"
 )
@@ -118,7 +119,7 @@ func (m *Month) readHistories(name string, yield func(History) bool) error {
 		return err
 	}
 	defer file.Close()
-	reader := newRowReader(file)
+	reader := exactcsv.NewReader(file)
 	reader.FieldsPerRecord = len(eventHeader) + len(source.Columns)
 	if _, err := reader.Read(); err != nil {
 		return fmt.Errorf("%s: %w", file.Name(), err)
@@ -145,7 +146,7 @@ func (m *Month) readHistories(name string, yield func(History) bool) error {
 	}
 }
 
-func readEvent(reader rowReader, source *schema.Source, deliveries []Delivery) (Event, error) {
+func readEvent(reader exactcsv.Reader, source *schema.Source, deliveries []Delivery) (Event, error) {
 	cells, err := reader.Read()
 	if err != nil {
 		return Event{}, err

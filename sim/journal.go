@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tidemark/tidemark/internal/exactcsv"
 	"github.com/tidemark/tidemark/sim/internal/spool"
 	"github.com/tidemark/tidemark/sim/internal/value"
 )
@@ -192,7 +193,7 @@ func (f *fold) finishKey() error {
 }
 
 func (f *fold) blame() error {
-	row, err := newRowReader(bytes.NewReader(f.winner[headerSize:])).Read()
+	row, err := exactcsv.NewReader(bytes.NewReader(f.winner[headerSize:])).Read()
 	if err != nil {
 		return err
 	}

@@ -124,11 +124,14 @@ func (f *factory) load(run, source, file, modified, stamp string) error {
 	}
 	opened := f.query("SELECT load_id, delimiter, translator FROM result")[0]
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma = rune(opened[1][0])
+	reader.Comma, reader.FieldsPerRecord = rune(opened[1][0]), -1
 	records, err := reader.ReadAll()
 	if err != nil {
 		return err
 	}
+	// Copy fails on a row of the wrong width, which holds its file. The stand-in
+	// leaves such rows out, so that the month's other bad rows reach the procedures.
+	records = slices.DeleteFunc(records, func(row []string) bool { return len(row) != len(records[0]) })
 	mappings := at[[]any](decode(f.t, opened[2]), "mappings")
 	var columns []string
 	for _, mapping := range mappings {

@@ -2,7 +2,6 @@ package spark
 
 import (
 	"bytes"
-	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -16,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/tidemark/tidemark/internal/exactcsv"
 	"github.com/tidemark/tidemark/load"
 	"github.com/tidemark/tidemark/load/duckdb"
 	"github.com/tidemark/tidemark/load/dynamic"
@@ -192,7 +192,7 @@ func (l *lakehouse) equalsGo() {
 	for _, source := range l.manifest.Sources {
 		var table, lines bytes.Buffer
 		must(l.T, l.loader().Export(l.Context(), &table, source.Name, load.CSV))
-		rows, err := csv.NewReader(&table).ReadAll()
+		rows, err := exactcsv.NewReader(&table).ReadAll()
 		must(l.T, err)
 		l.same(source.Name+" against the Go loader's", l.table(source.Name), rows[1:])
 
