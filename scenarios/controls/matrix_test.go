@@ -134,7 +134,11 @@ func TestItsScenarioExposesEachBug(t *testing.T) {
 	for i, bug := range naive.Bugs() {
 		applies := slices.DeleteFunc(slices.Clone(sources), func(s *schema.Source) bool { return bug.Lacks(s) != "" })
 		for _, source := range inTurn(applies, i) {
-			if result := play(t, source, bug.Name, bug.Scenario); result.Outcome != report.Failed {
+			result := play(t, source, bug.Name, bug.Scenario)
+			for _, v := range result.Page.Verdicts {
+				new(tally).check(t, bug.Scenario+" on "+source.Name, bug, v)
+			}
+			if result.Outcome != report.Failed {
 				t.Errorf("%s survives %s on %s: %s", bug.Name, bug.Scenario, source.Name, result.Detail)
 			}
 		}

@@ -1,50 +1,77 @@
 package grade
 
 import (
-	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/tidemark/tidemark/sim"
 )
 
-// evidence holds statistics over all keys and files, from comparing the table with the
-// month. They are needed because one wrong row does not show whether it was skipped alone
-// or with its whole file.
+// evidence sets the table beside all that the month delivered. One wrong row seldom shows
+// its cause; the rows like it, right and wrong, do.
 type evidence struct {
 	*Table
-	day   int
+	Options
 	marks *Marks
-	// deliveries are in order of arrival.
+	// deliveries are in the month's order.
 	deliveries []*delivery
+	lastRun    int
 	byArrival  map[arrival]*delivery
 	badRows    map[string]*sim.Fault
-
-	updates, deletes tally
-	// futureDay is the first on which the table took a watermark in the future.
-	futureDay int
-	// lastDay is the last of which the table has a row.
-	lastDay int
-	// frozen, behind and ahead say that the table stops at futureDay, stops at
-	// lastDay, or goes on beyond day.
-	frozen, behind, ahead bool
+	// keys are all the keys of the month, and wrong those that lack their right row.
+	keys, wrong []*key
 	// worstLag is the furthest below the mark that a lost row was.
 	worstLag int64
+	hints    map[Cause]string
 }
 
-type tally struct{ right, wrong int }
+// key is one key of the month, with what the table has for it.
+type key struct {
+	sim.History
+	// versions are the events delivered by the day judged, in rising rank.
+	versions []*version
+	winner   *version
+	want     sim.Row
+	// rows has the right one first, if it is there.
+	rows  []sim.Row
+	right bool
+	// held is the version that the first row equals, if any does.
+	held *version
+	// stray is a row under a key that no file has, which seems to be this key's.
+	stray sim.Row
+	// blamed is the hypothesis that explains a wrong key.
+	blamed *hypothesis
+}
 
-func (t *tally) add(right bool) {
-	if right {
-		t.right++
-	} else {
-		t.wrong++
+// version is a delivered row.
+type version struct {
+	*sim.Event
+	in *delivery
+	// origin is the row's first delivery: rewrites and copies repeat it.
+	origin *version
+	rank   int
+	// counts is set unless the row has been withdrawn by the day judged.
+	counts bool
+}
+
+// shown returns what a table holds if the version wins.
+func (v *version) shown() sim.Row {
+	if v == nil || v.Delete {
+		return nil
 	}
+	return v.Row
 }
 
-// almostAlwaysWrong reports a failure too consistent to be chance.
-func (t tally) almostAlwaysWrong() bool { return t.wrong >= max(5, 9*t.right) }
+// observeIn moves marks that count runs in place of days.
+func (v *version) observeIn(marks *Marks) {
+	event := *v.Event
+	event.Day = v.in.run
+	marks.Observe(&event)
+}
 
-func (t tally) mostlyWrong() bool { return t.wrong > t.right }
+// altered reports whether the table has a row for the key that no file delivered.
+func (k *key) altered() bool { return k.stray != nil || len(k.rows) > 0 && k.held == nil }
 
 type arrival struct {
 	day  int
@@ -54,18 +81,24 @@ type arrival struct {
 // delivery is one arrival of a file, and what became of the keys that it decides.
 type delivery struct {
 	sim.Delivery
-	traits []sim.Kind
-	// mark is the watermark when it arrived, and top the greatest watermark value in it.
-	mark, top int64
+	// traits are the faults of the file and its rows, and details their descriptions.
+	traits  []sim.Kind
+	details []string
+	// run is the number of the run that first saw it: its day, unless [Options.Runs] says otherwise.
+	run int
+	// age is how much older the file is than the newest of earlier runs.
+	age time.Duration
 	// resent is the last day on which the same bytes came again.
 	resent int
-	// again is set if its rows were delivered again, under any file name.
-	again bool
-
-	tally
-	// landed counts its rows that reached the table, right or not.
-	landed, doubled int
-	whyLost         Cause
+	// known is set if its path had come before.
+	known               bool
+	firstLine, lastLine int
+	// brought counts the rows of the truth that it was the first to deliver, and doubled those
+	// of them that the table has twice.
+	brought, doubled int
+	// decides counts those that no other file delivered, and landed how many of these the
+	// table has, right or not.
+	decides, landed int
 }
 
 // Traits that the month's faults imply without naming them.
@@ -75,7 +108,7 @@ const (
 )
 
 // layoutTraits are those of a file's layout, which its later versions share.
-var layoutTraits = []sim.Kind{sim.ColumnAdded, sim.ColumnReordered, sim.ColumnDropped, sim.ColumnRenamed, sim.Dialect}
+var layoutTraits = []sim.Kind{sim.ColumnAdded, sim.ColumnReordered, sim.ColumnDropped, sim.ColumnRenamed, sim.Dialect, sim.Spelling}
 
 func (d *delivery) has(traits ...sim.Kind) bool {
 	return slices.ContainsFunc(traits, func(trait sim.Kind) bool { return slices.Contains(d.traits, trait) })
@@ -83,52 +116,73 @@ func (d *delivery) has(traits ...sim.Kind) bool {
 
 // lost reports whether the pipeline skipped the file. Up to 5% of its rows may still be in
 // the table, since a lookback window can pick them up later.
-func (d *delivery) lost() bool { return d.wrong > 0 && d.landed*20 <= d.wrong }
+func (d *delivery) lost() bool { return d.decides > 0 && d.landed*20 <= d.decides }
 
-func (d *delivery) drifted() bool {
-	return d.mostlyWrong() && d.has(sim.ColumnAdded, sim.ColumnReordered, sim.ColumnDropped, sim.ColumnRenamed)
-}
-
-func newEvidence(month *sim.Month, table *Table, day int) *evidence {
-	e := &evidence{Table: table, day: day, marks: NewMarks(table.source), byArrival: map[arrival]*delivery{}, badRows: map[string]*sim.Fault{}}
-	traits := map[arrival][]sim.Kind{}
+func newEvidence(month *sim.Month, table *Table, options Options) *evidence {
+	e := &evidence{
+		Table: table, Options: options, marks: NewMarks(table.source),
+		byArrival: map[arrival]*delivery{}, badRows: map[string]*sim.Fault{}, hints: map[Cause]string{},
+	}
+	latest := map[string]*delivery{}
+	runsOf := map[string][]int{}
+	for i, paths := range e.Runs {
+		for _, path := range paths {
+			runsOf[path] = append(runsOf[path], i+1)
+		}
+	}
+	for day := 1; day <= e.Day; day++ {
+		for _, arrived := range month.Deliveries(day) {
+			if arrived.Source != table.source.Name {
+				continue
+			}
+			d := &delivery{Delivery: arrived, run: day}
+			if runs := runsOf[d.Path]; len(runs) > 0 {
+				d.run, runsOf[d.Path] = runs[0], runs[1:]
+			}
+			e.deliveries, e.byArrival[arrival{day, d.Path}], e.lastRun = append(e.deliveries, d), d, max(e.lastRun, d.run)
+		}
+	}
 	for i, fault := range month.Faults {
-		if fault.Source != table.source.Name || fault.Day > day {
+		d := e.byArrival[arrival{fault.Day, fault.File}]
+		if fault.Source != table.source.Name || d == nil {
 			continue
 		}
-		at := arrival{fault.Day, fault.File}
-		if traits[at] = append(traits[at], fault.Kind); fault.Kind == sim.BadRow {
+		switch d.traits = append(d.traits, fault.Kind); fault.Kind { //nolint:exhaustive // the others need nothing more
+		case sim.BadRow:
 			for _, key := range fault.Keys {
 				e.badRows[joinKey(key)] = &month.Faults[i]
 			}
+		case sim.Dialect:
+			d.details = strings.Split(fault.Detail, ", ")
 		}
 	}
-	latest := map[string]*delivery{}
-	for on := 1; on <= day; on++ {
-		for _, arrived := range month.Deliveries(on) {
-			if arrived.Source == table.source.Name {
-				e.arrive(&delivery{Delivery: arrived, traits: traits[arrival{on, arrived.Path}], top: NoMark}, latest)
+	for _, d := range e.deliveries {
+		var newest time.Time
+		for _, other := range e.deliveries {
+			if other.run < d.run && other.ModTime.After(newest) {
+				newest = other.ModTime
 			}
 		}
+		d.age = newest.Sub(d.ModTime)
+		d.follow(latest)
 	}
 	return e
 }
 
-// arrive records whether a delivery resends or rewrites an earlier one. Latest holds the
+// follow records whether a delivery resends or rewrites an earlier one. Latest holds the
 // last delivery of each path.
-func (e *evidence) arrive(d *delivery, latest map[string]*delivery) {
-	if d.has(sim.Tie) && slices.ContainsFunc(e.deliveries, func(other *delivery) bool { return other.ModTime.Equal(d.ModTime) }) {
+func (d *delivery) follow(latest map[string]*delivery) {
+	if d.age == 0 && !d.has(sim.SilentRewrite) {
 		d.traits = append(d.traits, tiedTime)
 	}
-	e.deliveries, e.byArrival[arrival{d.Day, d.Path}] = append(e.deliveries, d), d
 	before := latest[d.Path]
-	switch {
+	switch d.known = before != nil; {
 	case before == nil:
 	case d.has(sim.Resend):
-		before.resent, before.again = d.Day, true
+		before.resent = d.Day
 		return
-	case d.has(sim.Correction) || before.has(sim.PartialFile):
-		d.traits = append(d.traits, rewritten)
+	case d.has(sim.Correction, sim.SilentRewrite) || before.has(sim.PartialFile):
+		d.traits, d.details = append(d.traits, rewritten), append(d.details, before.details...)
 		for _, trait := range layoutTraits {
 			if before.has(trait) {
 				d.traits = append(d.traits, trait)
@@ -136,10 +190,6 @@ func (e *evidence) arrive(d *delivery, latest map[string]*delivery) {
 		}
 	}
 	latest[d.Path] = d
-}
-
-func (e *evidence) deliveryOf(event *sim.Event) *delivery {
-	return e.byArrival[arrival{event.Day, event.File}]
 }
 
 // Origin returns the first delivery of an event's row: rewrites and copies repeat it.
@@ -152,84 +202,58 @@ func Origin(h sim.History, event *sim.Event) *sim.Event {
 	return event
 }
 
-// observe adds one key to the statistics, whether the table has it right or not.
-func (e *evidence) observe(s mismatch, right bool) {
-	present, winner := len(s.rows) > 0, s.Winner(e.day)
-	versions := 0
-	for i := range s.Events {
-		event := &s.Events[i]
-		if event.Day > e.day {
-			e.ahead = e.ahead || !right && present && e.sameRow(s.rows[0], event.Row)
+// observe adds a key to the evidence, whether the table has it right or not.
+func (e *evidence) observe(k *key) {
+	winner := k.Winner(e.Day)
+	for i := range k.Events {
+		event := &k.Events[i]
+		if event.Day > e.Day {
 			continue
 		}
-		e.marks.Observe(event)
-		if first := Origin(s.History, event); first == event {
-			versions++
-		} else {
-			e.deliveryOf(first).again = true
+		v := &version{Event: event, in: e.byArrival[arrival{event.Day, event.File}], rank: i, counts: event.Counts(e.Day)}
+		if k.versions = append(k.versions, v); event == winner {
+			k.winner = v
+		}
+		if v.observeIn(e.marks); v.in.firstLine == 0 || v.Line < v.in.firstLine {
+			v.in.firstLine = v.Line
+		}
+		v.in.lastLine = max(v.in.lastLine, v.Line)
+	}
+	for _, v := range k.versions {
+		v.origin = v
+		for _, other := range k.versions {
+			if other.in.run < v.origin.in.run && slices.Equal(other.Row, v.Row) {
+				v.origin = other
+			}
 		}
 	}
-	if winner == nil {
+	if len(k.rows) > 0 {
+		k.held = e.delivered(k, k.rows[0])
+	}
+	if e.keys = append(e.keys, k); !k.right {
+		e.wrong = append(e.wrong, k)
+	}
+	if k.want == nil {
 		return
 	}
-	first := Origin(s.History, winner)
-	d := e.deliveryOf(first)
-	level, dated := e.marks.Level(first.Row)
-	switch {
-	case dated && e.marks.inFuture(first, level):
-		if present && (e.futureDay == 0 || first.Day < e.futureDay) {
-			e.futureDay = first.Day
-		}
-		return
-	case winner.Delete:
-		// An absent key does not show that its delete was read.
-		if e.deletes.add(right); right {
-			return
-		}
-	case versions > 1 && !d.has(rewritten):
-		e.updates.add(right)
-	}
-	if d.add(right); right || present && versions == 1 {
-		d.landed++
-	}
-	if len(s.rows) > 1 {
+	d := k.winner.origin.in
+	if d.brought++; len(k.rows) > 1 {
 		d.doubled++
 	}
-	if dated {
-		d.top = max(d.top, level)
+	// A row that came again may have loaded from either delivery.
+	if k.winner.origin == k.winner {
+		if d.decides++; k.right || k.altered() {
+			d.landed++
+		}
 	}
 }
 
-// conclude finds the table-wide patterns, once every key has been observed.
-func (e *evidence) conclude() {
-	var afterFuture tally
-	for _, d := range e.deliveries {
-		if d.mark = e.marks.Before(d.Day); d.lost() {
-			d.whyLost = e.whyFileLost(d)
-		} else if d.landed > 0 {
-			e.lastDay = d.Day
-		}
-		if d.Day > e.futureDay && !d.again && !d.has(rewritten) && d.right+d.wrong > 0 {
-			afterFuture.add(!d.lost())
+// delivered finds the last delivery of a row.
+func (e *evidence) delivered(k *key, row sim.Row) (found *version) {
+	for _, v := range k.versions {
+		if e.sameRow(row, v.Row) && (found == nil || v.in.run >= found.in.run) {
+			found = v
 		}
 	}
-	e.frozen = e.futureDay > 0 && afterFuture.right == 0 && afterFuture.wrong > 0
-	e.behind = slices.ContainsFunc(e.deliveries, func(d *delivery) bool {
-		return d.Day > e.lastDay && d.lost() && (e.lastDay == 0 || d.whyLost == LostBatch)
-	})
-}
-
-// hint adds this month's figures to a cure.
-func (e *evidence) hint(cause Cause) string {
-	switch {
-	case cause == Late && e.worstLag > 0:
-		return " These rows were up to " + e.marks.Distance(e.worstLag) + " behind it."
-	case cause == FutureMark:
-		return fmt.Sprintf(" That row arrived on day %d.", e.futureDay)
-	case cause == Behind && e.lastDay > 0:
-		return fmt.Sprintf(" Its newest rows are from day %d.", e.lastDay)
-	case cause == TimeZone && e.source.CSV.Timezone != "":
-		return " The files are in " + e.source.CSV.Timezone + "."
-	}
-	return ""
+	return found
 }

@@ -74,7 +74,7 @@ func partsOf(path string) ([]string, error) {
 
 // readExport returns a file's rows in manifest order, and rejects the misshapen.
 func (t *Table) readExport(name string, r io.Reader) ([]record, error) {
-	t.nullTextIsAmbiguous = true
+	t.exported = true
 	text, err := decode(r)
 	if err != nil {
 		return nil, err

@@ -171,3 +171,22 @@ func FuzzReadCSV(f *testing.F) {
 		}
 	})
 }
+
+func TestTextIsNullOnlyWhereTheExportSpellsNullSo(t *testing.T) {
+	for _, c := range []struct {
+		null, have, want string
+		same             bool
+	}{
+		{"", "NA", "NA", true}, {"", "NULL", "NULL", true}, {"", "nan", "nan", true}, {"", "007", "007", true},
+		{"", "", "NA", false}, {"", "", "NULL", false}, {"", "7", "007", false},
+		{"", "NULL", "", false}, {"", `\N`, "", false}, {"", "nan", "", false},
+		{"NULL", "NULL", "", true}, {"NULL", "NULL", "NULL", true}, {"NULL", "NA", "NA", true},
+		{"NULL", "null", "", false}, {"NULL", "NULL", "null", false}, {"NULL", "NULL", "NA", false},
+		{`\N`, `\N`, "", true}, {`\N`, "NULL", "", false},
+	} {
+		table := must(ReadCSV(orders, strings.NewReader("id,name,amount,paid,sold_at\n1,"+c.have+","+c.null+",true,2025-07-01\n")))
+		if got := table.sameCell(table.Rows()[0][1], c.want); got != c.same {
+			t.Errorf("with NULL written as %q: %q for %q passes: %v", c.null, c.have, c.want, got)
+		}
+	}
+}

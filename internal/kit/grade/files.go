@@ -3,68 +3,145 @@ package grade
 import (
 	"slices"
 
+	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim"
 )
 
-// fileCauses maps a trait of a file, such as a renamed column, to the cause to report when
-// such a file is lost. A loader that fails on a trait of the content fails every time, so
-// one such file that loaded rules the cause out.
-var fileCauses = []struct {
-	trait  sim.Kind
-	cause  Cause
-	always bool
-}{
-	{rewritten, RewriteMissed, false},
-	{sim.MidRunFile, MidRunFile, false},
-	{sim.OldMtime, OldFileTime, false},
-	{tiedTime, Tie, false},
-	{sim.LateFile, Late, false},
-	{sim.ColumnAdded, ColumnDrift, true},
-	{sim.ColumnReordered, ColumnDrift, true},
-	{sim.ColumnDropped, ColumnDrift, true},
-	{sim.ColumnRenamed, ColumnDrift, true},
-	{sim.Dialect, Dialect, true},
-	{sim.BadRow, BadRowFatal, true},
-}
-
-// whyFileLost explains a lost file by one of its traits: the one whose other files were
-// lost most often or, in a tie, the one that explains the most lost files. It returns ""
-// if the watermark alone explains every row.
-func (e *evidence) whyFileLost(d *delivery) Cause {
-	var best Cause
-	bestScore := []int{0, 0}
-	for _, candidate := range fileCauses {
-		if !d.has(candidate.trait) {
-			continue
-		}
-		var files tally
-		for _, other := range e.deliveries {
-			if other.has(candidate.trait) && (other.lost() || other.landed > 0 && !other.again) {
-				files.add(!other.mostlyWrong())
-			}
-		}
-		score := []int{100 * files.wrong / (files.right + files.wrong), e.filesLostTo(candidate.cause)}
-		if slices.Compare(score, bestScore) > 0 && (!candidate.always || files.right == 0) {
-			best, bestScore = candidate.cause, score
-		}
-	}
-	if best == "" && (d.top > d.mark || d.top == NoMark) {
-		return LostBatch
-	}
-	return best
-}
-
-func (e *evidence) filesLostTo(cause Cause) (n int) {
-	var traits []sim.Kind
-	for _, candidate := range fileCauses {
-		if candidate.cause == cause {
-			traits = append(traits, candidate.trait)
-		}
-	}
+// skippingFiles supposes that some deliveries are never read, so that they withdraw nothing either.
+func (e *evidence) skippingFiles(cause Cause, skips func(*delivery) bool) *hypothesis {
+	counts := map[*delivery]bool{}
 	for _, d := range e.deliveries {
-		if d.lost() && d.has(traits...) {
-			n++
+		counts[d] = !skips(d) && (d.Retracted == 0 || !slices.ContainsFunc(e.deliveries, func(later *delivery) bool {
+			return later.Day >= d.Retracted && !skips(later) && (!later.known || !later.has(sim.Resend)) &&
+				(later.Path == d.Path && later.Day > d.Day || e.source.Snapshot && schema.ComparePaths(later.Path, d.Path) > 0)
+		}))
+	}
+	h := e.predicting(cause, func(k *key) sim.Row { return k.best(func(v *version) bool { return counts[v.in] }).shown() })
+	predicts := h.test
+	h.wholeFiles = true
+	h.test = func(k *key) outcome {
+		// A file that was passed over may have been read when it came again.
+		if k.right && k.winner != nil && k.winner.in.resent > 0 {
+			return silent
+		}
+		return predicts(k)
+	}
+	h.touches = func(k *key) bool { return k.winner != nil && !k.altered() && skips(k.winner.origin.in) }
+	return h
+}
+
+// spoilingFiles supposes that some files are misread, so that their rows are lost or altered.
+func (e *evidence) spoilingFiles(cause Cause, spoils func(*delivery) bool) *hypothesis {
+	skipped := e.skippingFiles(cause, spoils)
+	return &hypothesis{cause: cause, wholeFiles: true, test: func(k *key) outcome {
+		if k.altered() {
+			return exposed(k, k.winner != nil && spoils(k.winner.in))
+		}
+		return skipped.test(k)
+	}, touches: func(k *key) bool {
+		return slices.ContainsFunc(k.versions, func(v *version) bool { return spoils(v.in) })
+	}}
+}
+
+// lostFiles supposes that the files with some trait are passed over or misread.
+func (e *evidence) lostFiles() []*hypothesis {
+	having := func(traits ...sim.Kind) func(*delivery) bool {
+		return func(d *delivery) bool { return d.has(traits...) }
+	}
+	all := []*hypothesis{
+		e.skippingFiles(RewriteMissed, func(d *delivery) bool { return d.known }),
+		e.skippingFiles(RewriteMissed, having(rewritten)),
+		e.skippingFiles(RewriteMissed, having(sim.Correction)),
+		e.skippingRows(RewriteMissed, func(v *version) bool { return v.Fault == sim.Correction }).asFallback(1),
+		e.skippingFiles(SilentRewrite, having(sim.SilentRewrite)).asFallback(1),
+		e.skippingFiles(MidRunFile, having(sim.MidRunFile)),
+		e.skippingFiles(OldFileTime, having(sim.OldMtime)),
+		e.skippingFiles(OldFileTime, func(d *delivery) bool { return d.age > 0 }).asFallback(1),
+		e.skippingFiles(Tie, having(tiedTime)),
+		e.skippingFiles(BadRowFatal, func(d *delivery) bool { return d.BadRows > 0 }),
+		e.spoilingFiles(Dialect, having(sim.Dialect)),
+		e.skippingFiles(NameMark, e.outdone(func(d, other *delivery) bool {
+			return !d.known && other.run < d.run && schema.ComparePaths(d.Path, other.Path) < 0
+		})),
+		e.skippingFiles(EmptyFileFatal, e.outdone(func(d, other *delivery) bool { return other.Rows == 0 && other.run < d.run })),
+	}
+	notNewest := e.outdone(func(d, other *delivery) bool {
+		return other.run == d.run && other.ModTime.After(d.ModTime) && (!other.known || !other.has(sim.Resend))
+	})
+	// Rewrites alone do not show it, since each comes beside the day's new file.
+	if slices.ContainsFunc(e.deliveries, func(d *delivery) bool { return notNewest(d) && !d.known }) {
+		all = append(all, e.skippingFiles(NewestFileOnly, notNewest))
+	}
+	// A reader may trip on any of the changes of columns, and not on the others.
+	changes := [][]sim.Kind{nil}
+	for _, trait := range []sim.Kind{sim.ColumnAdded, sim.ColumnReordered, sim.ColumnDropped, sim.ColumnRenamed} {
+		for _, others := range changes {
+			changes = append(changes, append(slices.Clone(others), trait))
+			all = append(all, e.spoilingFiles(ColumnDrift, having(changes[len(changes)-1]...)))
 		}
 	}
-	return n
+	seen := map[string]bool{}
+	for _, d := range e.deliveries {
+		if d.lost() && d.has(sim.OldMtime) && d.age > 0 { // a window on file times
+			all = append(all, e.skippingFiles(OldFileTime, func(other *delivery) bool { return other.age >= d.age }).asFallback(several))
+		}
+		for _, detail := range d.details {
+			if !seen[detail] {
+				all = append(all, e.spoilingFiles(Dialect, func(d *delivery) bool { return slices.Contains(d.details, detail) }))
+			}
+			seen[detail] = true
+		}
+	}
+	// Files with one of these traits differ so much that one may load and the next fail.
+	for _, risk := range []struct {
+		trait sim.Kind
+		cause Cause
+	}{
+		{sim.ColumnAdded, ColumnDrift}, {sim.ColumnReordered, ColumnDrift}, {sim.ColumnDropped, ColumnDrift}, {sim.ColumnRenamed, ColumnDrift},
+		{sim.Dialect, Dialect}, {sim.Spelling, Spelling}, {sim.AwkwardText, Quoting}, {sim.ExtremeValue, Overflow},
+	} {
+		h := e.skippingFiles(risk.cause, func(d *delivery) bool { return d.has(risk.trait) && d.lost() })
+		h.doubt = true
+		all = append(all, h)
+	}
+	return append(all, e.lostBatches()...)
+}
+
+// respelled supposes that some spelling is misread. Any share of a file's rows may have it, so
+// the right ones refute nothing: its only support is that no row of another file is wrong.
+func (e *evidence) respelled() *hypothesis {
+	return &hypothesis{cause: Spelling, least: max(several, len(e.wrong)), test: func(k *key) outcome {
+		return exposed(k, !k.right && k.best(func(v *version) bool { return v.in.has(sim.Spelling) }) != nil)
+	}}
+}
+
+// outdone picks the deliveries that stand in some relation to any other.
+func (e *evidence) outdone(by func(d, other *delivery) bool) func(*delivery) bool {
+	picked := map[*delivery]bool{}
+	for _, d := range e.deliveries {
+		picked[d] = slices.ContainsFunc(e.deliveries, func(other *delivery) bool { return by(d, other) })
+	}
+	return func(d *delivery) bool { return picked[d] }
+}
+
+// lostBatches supposes that a run was lost: a few files that nothing sets apart, between
+// others that loaded.
+func (e *evidence) lostBatches() []*hypothesis {
+	harmless := map[sim.Kind]bool{}
+	for _, d := range e.deliveries {
+		for _, trait := range d.traits {
+			harmless[trait] = harmless[trait] || d.landed > 0 && !d.lost()
+		}
+	}
+	batches := map[*delivery]bool{}
+	for _, d := range e.deliveries {
+		if d.lost() && d.decides >= several && !slices.ContainsFunc(d.traits, func(trait sim.Kind) bool { return !harmless[trait] }) {
+			batches[d] = true
+		}
+	}
+	// The last file alone is as likely not to have been loaded yet.
+	if len(batches) == 0 || len(batches)*3 > len(e.deliveries) || !e.Ran && batches[e.deliveries[len(e.deliveries)-1]] {
+		return nil
+	}
+	return []*hypothesis{e.skippingFiles(LostBatch, func(d *delivery) bool { return batches[d] }).asFallback(max(several, len(e.wrong)*9/10))}
 }

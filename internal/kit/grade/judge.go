@@ -19,6 +19,14 @@ type Options struct {
 	Day int
 	// ExpectLost leaves out of the truth what the source's strategy skips by design.
 	ExpectLost bool
+	// Ran says that the pipeline is known to have run after each day's deliveries, so
+	// that its table cannot just be of another day.
+	Ran bool
+	// Runs lists the paths that each run found delivered, if the runs were not the month's
+	// days. A path's versions come in the month's order.
+	Runs [][]string
+	// BeforeRerun is the table as it was before the last run, if that run had nothing new to load.
+	BeforeRerun *Table
 }
 
 func (o Options) lastDay(month *sim.Month) (int, error) {
@@ -28,13 +36,6 @@ func (o Options) lastDay(month *sim.Month) (int, error) {
 	return cmp.Or(o.Day, month.Options.Days), nil
 }
 
-// mismatch is a key whose rows in the table are not the truth's.
-type mismatch struct {
-	sim.History
-	// rows has the right one first, if it is there.
-	rows []sim.Row
-}
-
 // Judge compares a table with the truth, and explains each difference.
 func Judge(month *sim.Month, table *Table, options Options) (*Verdict, error) {
 	day, err := options.lastDay(month)
@@ -42,9 +43,10 @@ func Judge(month *sim.Month, table *Table, options Options) (*Verdict, error) {
 		return nil, err
 	}
 	v := &Verdict{Source: table.source.Name, Day: day, TableRows: table.count, Notes: table.notes, Findings: []Finding{}, WrongByDay: map[int]int{}}
-	e := newEvidence(month, table, day)
+	options.Day = day
+	e := newEvidence(month, table, options)
 	unknownKeys := maps.Clone(table.rows)
-	var mismatches []mismatch
+	unverified := 0
 	for history, err := range month.Histories(v.Source) {
 		if err != nil {
 			return nil, err
@@ -54,24 +56,36 @@ func Judge(month *sim.Month, table *Table, options Options) (*Verdict, error) {
 		}
 		table.fillIgnoredFrom(history, day)
 		id, want := joinKey(history.Key), history.At(day)
-		s := mismatch{history, table.matchingRowFirst(table.rows[id], want)}
+		rows := table.matchingRowFirst(table.rows[id], want)
 		delete(unknownKeys, id)
-		right := len(s.rows) == 0 && want == nil || len(s.rows) > 0 && table.sameRow(s.rows[0], want)
-		if e.observe(s, right); !right || len(s.rows) > 1 {
-			mismatches = append(mismatches, s)
+		right := len(rows) == 0 && want == nil || len(rows) > 0 && table.sameRow(rows[0], want)
+		if right && table.nullText != "" && slices.Contains(want, table.nullText) {
+			unverified++
 		}
-		if want != nil {
+		if e.observe(&key{History: history, want: want, rows: rows, right: right}); want != nil {
 			v.Rows++
 		}
 	}
-	e.conclude()
-
-	for _, s := range mismatches {
-		e.explain(s, v.add)
+	if unverified > 0 {
+		v.Notes = append(slices.Clone(v.Notes), "the export writes NULL as "+table.nullText+", which in "+words.Plural(unverified, "row")+
+			" is also the right text; to tell the two apart, grade the table with --db")
 	}
+	owners := e.adopt(unknownKeys)
+	strays := 0
+	for id, rows := range unknownKeys {
+		if cause, _ := e.explainStray(rows[0], nil); cause == Unknown && owners[id] == nil {
+			strays++
+		}
+	}
+	e.diagnose(strays)
+
+	for _, k := range e.wrong {
+		v.add(e.explain(k))
+	}
+	e.explainDuplicates(v.add)
 	for _, id := range slices.Sorted(maps.Keys(unknownKeys)) {
 		for _, row := range unknownKeys[id] {
-			cause, sample := e.whyUnknownKey(table.keyOf(row))
+			cause, sample := e.explainStray(row, owners[id])
 			v.add(Extra, cause, sample)
 		}
 	}
@@ -112,7 +126,7 @@ func (v *Verdict) finish(e *evidence) {
 	for i := range v.Findings {
 		f := &v.Findings[i]
 		*v.total(f.Kind) += f.Rows
-		f.Text, f.Cure = wording[f.Cause].text, wording[f.Cause].cure+e.hint(f.Cause)
+		f.Text, f.Cure = wording[f.Cause].text, wording[f.Cause].cure+e.hints[f.Cause]
 		if slices.Contains(losses, f.Cause) {
 			f.Text = map[Kind]string{Changed: "missed an update that ", Extra: "missed a delete that "}[f.Kind] + f.Text
 		}

@@ -77,9 +77,15 @@ func TestCauses(t *testing.T) {
 	}{
 		"an earlier day": {asOf(20), 0, Behind},
 		"a later day":    {asOf(30), 20, Ahead},
-		"nothing":        {asOf(0), 0, Behind},
+		"nothing":        {asOf(0), 0, EmptyTable},
 		"no deletes":     {ignoring(func(_ sim.History, e sim.Event) bool { return e.Delete }), 0, DeleteIgnored},
-		"no updates":     {ignoring(func(_ sim.History, e sim.Event) bool { return e.Row[op] == "U" && e.Fault == "" }), 0, UpdateIgnored},
+		"no updates": {func(h sim.History) []sim.Row {
+			if i := slices.IndexFunc(h.Events, func(e sim.Event) bool { return e.Counts(30) }); i >= 0 && !h.Events[i].Delete {
+				return []sim.Row{h.Events[i].Row}
+			}
+			return nil
+		}, 0, UpdateIgnored},
+		"no status U":    {ignoring(func(_ sim.History, e sim.Event) bool { return e.Row[op] == "U" }), 0, Filtered},
 		"one dialect":    {ignoring(func(_ sim.History, e sim.Event) bool { return in(sim.Dialect, e) }), 0, Dialect},
 		"all or nothing": {ignoring(func(_ sim.History, e sim.Event) bool { return in(sim.BadRow, e) }), 0, BadRowFatal},
 		"a crash, and a retry from the mark": {ignoring(func(_ sim.History, e sim.Event) bool {
@@ -87,8 +93,11 @@ func TestCauses(t *testing.T) {
 		}), 0, LostBatch},
 		"rows lost by chance": {ignoring(func(h sim.History, _ sim.Event) bool { return plain(h) }), 0, Unknown},
 		"files read once": {func(h sim.History) []sim.Row {
-			if winner := h.Winner(30); winner != nil && winner.Fault == sim.Correction {
-				return asOf(winner.Day - 1)(h)
+			h.Events = slices.DeleteFunc(h.Events, func(e sim.Event) bool {
+				return slices.ContainsFunc(month.Faults, func(f sim.Fault) bool { return f.Kind == sim.Correction && f.File == e.File && f.Day == e.Day })
+			})
+			for i := range h.Events {
+				h.Events[i].Retracted = 0
 			}
 			return asOf(30)(h)
 		}, 0, RewriteMissed},
@@ -104,10 +113,13 @@ func TestCauses(t *testing.T) {
 		"no numbers":   {altering(amount, func(sim.History, string) string { return "#VALUE!" }), 0, Malformed},
 		"loaded twice": {func(h sim.History) []sim.Row { return append(asOf(30)(h), h.At(30)) }, 0, RepeatedBatch},
 		"versions appended": {func(h sim.History) []sim.Row {
-			if h.At(30) != nil && !slices.Equal(h.At(30), h.At(15)) {
-				return []sim.Row{h.At(15), h.At(30)}
+			var rows []sim.Row
+			for _, e := range h.Events {
+				if h.At(30) != nil && !e.Delete && !slices.ContainsFunc(rows, func(row sim.Row) bool { return slices.Equal(row, e.Row) }) {
+					rows = append(rows, e.Row)
+				}
 			}
-			return asOf(30)(h)
+			return rows
 		}, 0, Appended},
 	} {
 		v := must(Judge(month, c.pipeline.table(month), Options{Day: c.day}))

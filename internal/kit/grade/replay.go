@@ -37,6 +37,7 @@ func Replay(ctx context.Context, month *sim.Month, landing string, pipeline Pipe
 		if keys := differingKeys(tables[0].rows, tables[1].rows); len(keys) > 0 {
 			unsteady = append(unsteady, Rerun{Day: day, Keys: len(keys), Sample: tables[0].keyText(splitKey(keys[0]))})
 		}
+		options.Ran, options.BeforeRerun = true, tables[0]
 		// The day's first table needs no verdict of its own: it equals the second, or is unsteady.
 		if firstWrong == nil && day < last {
 			today := options

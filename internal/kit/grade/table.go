@@ -22,8 +22,10 @@ type Table struct {
 	count      int
 	unreadable []rejection
 	notes      []string
-	// nullTextIsAmbiguous is set for an export, in which the text NULL may be either.
-	nullTextIsAmbiguous bool
+	// exported is set for a table that was read from text, where NULL needs a spelling.
+	exported bool
+	// nullText is that spelling, unless it is the empty cell. In a text column it may be either NULL or itself.
+	nullText string
 	// ignored holds the positions of the columns that are not compared; see [Fit].
 	ignored []int
 }
@@ -49,6 +51,9 @@ func NewTable(source *schema.Source) *Table {
 	}
 	return t
 }
+
+// Source returns the source whose table this is.
+func (t *Table) Source() *schema.Source { return t.source }
 
 // Add adds a row: a cell for each column in manifest order, in any usual
 // spelling, and empty for NULL.
@@ -103,6 +108,9 @@ func (t *Table) fill(rows []record) {
 			}
 		}
 	}
+	if t.exported {
+		t.nullText = detectNullText(t.source, rows)
+	}
 	n, note := detectNotation(t.source, rows)
 	t.note(note)
 	for _, row := range rows {
@@ -146,7 +154,7 @@ func (t *Table) keyText(key []string) string {
 }
 
 func (t *Table) sameCell(have, want string) bool {
-	return have == want || want == "" && t.nullTextIsAmbiguous && isNullText(have)
+	return have == want || want == "" && have == t.nullText
 }
 
 func (t *Table) sameRow(have, want sim.Row) bool { return slices.EqualFunc(have, want, t.sameCell) }

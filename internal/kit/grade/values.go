@@ -1,9 +1,11 @@
 package grade
 
 import (
+	"maps"
 	"math"
 	"math/big"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -30,6 +32,37 @@ var (
 
 // isNullText reports whether text is how some tool writes NULL in any column.
 func isNullText(text string) bool { return text == `\N` || strings.EqualFold(text, "null") }
+
+// detectNullText returns how an export spells NULL, or "" if it leaves the cell empty. An
+// export has one spelling, so any other text is only text. Columns of other types show it
+// best, since there it can be nothing else.
+func detectNullText(source *schema.Source, rows []record) string {
+	inText, inOthers := map[string]int{}, map[string]int{}
+	for _, row := range rows {
+		for i, text := range row.cells {
+			if source.Columns[i].Type == schema.String {
+				if text == "" || isNullText(text) {
+					inText[text]++
+				}
+			} else if text = strings.TrimSpace(text); text == "" || isNullText(text) {
+				inOthers[text]++
+			}
+		}
+	}
+	count := inOthers
+	if len(count) == 0 {
+		if count = inText; count[""] > 0 {
+			return ""
+		}
+	}
+	commonest := ""
+	for _, text := range slices.Sorted(maps.Keys(count)) {
+		if count[text] > count[commonest] {
+			commonest = text
+		}
+	}
+	return commonest
+}
 
 // canonical respells a value as the truth would. If it is no value of the
 // column's type, the text comes back unchanged.

@@ -47,6 +47,11 @@ func NewTrial(month *sim.Month, source string) (*Trial, error) {
 
 // Play runs a new loader through the month, twice a day. One run crashes and is repeated.
 func (t *Trial) Play(ctx context.Context, habit Habit) (*Loader, error) {
+	return t.play(ctx, habit, func(int, *Loader) {})
+}
+
+// play calls before ahead of each day's last run, which has nothing new to load.
+func (t *Trial) play(ctx context.Context, habit Habit, before func(day int, l *Loader)) (*Loader, error) {
 	loader, err := New(t.source, habit)
 	if err != nil {
 		return nil, err
@@ -60,7 +65,10 @@ func (t *Trial) Play(ctx context.Context, habit Habit) (*Loader, error) {
 		if i+1 == t.crashDay {
 			runs = []Run{{run.Start, run.End, true}, run, run}
 		}
-		for _, run := range runs {
+		for n, run := range runs {
+			if n == len(runs)-1 {
+				before(i+1, loader)
+			}
 			if err := loader.load(ctx, landing, run); err != nil {
 				return nil, err
 			}
@@ -71,11 +79,23 @@ func (t *Trial) Play(ctx context.Context, habit Habit) (*Loader, error) {
 
 // Grade plays the month, and judges the last table.
 func (t *Trial) Grade(ctx context.Context, habit Habit) (*grade.Verdict, error) {
-	loader, err := t.Play(ctx, habit)
+	options := grade.Options{Day: len(t.landings), Ran: true}
+	loader, err := t.play(ctx, habit, func(day int, l *Loader) {
+		if day == options.Day {
+			options.BeforeRerun = l.Table()
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	return grade.Judge(t.month, loader.Table(), grade.Options{})
+	return grade.Judge(t.month, loader.Table(), options)
+}
+
+// Until returns the trial of the month's first days.
+func (t *Trial) Until(day int) *Trial {
+	short := *t
+	short.landings = t.landings[:day]
+	return &short
 }
 
 // Grade is [Trial.Grade] for a single loader.

@@ -54,6 +54,8 @@ type playResult struct {
 	// tables are those after the last run.
 	tables  []*grade.Table
 	results [][]load.Result
+	// beforeRerun holds each source's table before the last run, if nothing arrived for that run.
+	beforeRerun map[string]*grade.Table
 	// disruptions counts the crashes, lost connections, reruns and overlaps that really
 	// happened.
 	disruptions int
@@ -80,6 +82,7 @@ const (
 func play(ctx context.Context, subject Subject, c *Case, far extent) (*playResult, error) {
 	c = &Case{Sources: c.Sources, Runs: slices.Clone(c.Runs)} // Playing trims the crashes.
 	p := &player{ctx: ctx, c: c, undisturbed: make([]time.Duration, len(c.Runs))}
+	p.beforeRerun = map[string]*grade.Table{}
 	if c.hasKills() {
 		// A rehearsal measures the time over which each run's kills are spread.
 		calm := &Case{Sources: c.Sources}
@@ -101,7 +104,7 @@ func play(ctx context.Context, subject Subject, c *Case, far extent) (*playResul
 			if !p.run(i, run) {
 				return nil
 			}
-			if p.failure == nil || i == len(c.Runs)-1 {
+			if p.failure == nil || i >= len(c.Runs)-2 {
 				if err := p.judge(i); err != nil {
 					return err
 				}
@@ -232,6 +235,8 @@ func (p *player) judge(run int) error {
 		}
 		if run == len(p.c.Runs)-1 {
 			p.tables = append(p.tables, got)
+		} else if run == len(p.c.Runs)-2 && len(p.c.Runs[run+1].Deliveries) == 0 {
+			p.beforeRerun[source.Name] = got
 		}
 		var keys, lines []string
 		for _, d := range got.Diff(slices.Collect(maps.Values(want))) {

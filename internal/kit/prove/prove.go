@@ -150,7 +150,8 @@ func (p *Prover) try(ctx context.Context, b *builder, m *month, c *Case, result 
 func (m *month) page(c *Case, p *playResult) (report.Page, error) {
 	page := report.Page{Month: m.Month}
 	for _, table := range p.tables {
-		verdict, err := grade.Judge(m.Month, table, grade.Options{ExpectLost: true})
+		options := grade.Options{ExpectLost: true, Ran: true, BeforeRerun: p.beforeRerun[table.Source().Name], Runs: c.paths(table.Source())}
+		verdict, err := grade.Judge(m.Month, table, options)
 		if err != nil {
 			return page, err
 		}
@@ -160,6 +161,22 @@ func (m *month) page(c *Case, p *playResult) (report.Page, error) {
 		page.Work = append(page.Work, work(m.Month, c.Runs[i].Now, results)...)
 	}
 	return page, nil
+}
+
+// paths lists the files of a source that each run finds delivered, leaving out runs that find none.
+func (c *Case) paths(source *schema.Source) (runs [][]string) {
+	for _, run := range c.Runs {
+		var paths []string
+		for _, d := range run.Deliveries {
+			if d.Source == source.Name {
+				paths = append(paths, d.Path)
+			}
+		}
+		if paths != nil {
+			runs = append(runs, paths)
+		}
+	}
+	return runs
 }
 
 func work(m *sim.Month, now time.Time, results []load.Result) (done []report.Work) {

@@ -1,0 +1,97 @@
+package controls
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/tidemark/tidemark/internal/kit/grade"
+	"github.com/tidemark/tidemark/internal/kit/naive"
+)
+
+var causeSeeds = flag.Uint64("cause-seeds", 1, "check the causes named for each bug on this many seeds")
+
+// alsoTrue lists, beside a bug's own cause, those that are right about some of its rows and
+// whose cure would mend them.
+var alsoTrue = map[naive.Habit][]grade.Cause{
+	"text_as_number":    {grade.KeysMerged},
+	"separate_commit":   {grade.Behind}, // if the batch lost is the last that the table should have
+	"float32":           {grade.Overflow},
+	"only_true_is_true": {grade.Spelling},
+	"offset_dropped":    {grade.Spelling},
+	"plain_insert":      {grade.RepeatedBatch},
+	"size_and_time":     {grade.RewriteMissed},
+}
+
+// tally counts the verdicts that name a bug's own cause, and those that name none.
+type tally struct{ own, unknown int }
+
+func (n *tally) check(t *testing.T, where string, bug naive.Bug, v *grade.Verdict) {
+	t.Helper()
+	if v.Equal {
+		return
+	}
+	named := slices.DeleteFunc(v.Causes(), func(c grade.Cause) bool { return c == grade.Unknown })
+	// These only say what is plain to see: that the table is empty, or has a row that broke a rule.
+	named = slices.DeleteFunc(named, func(c grade.Cause) bool {
+		return c != bug.Cause && (c == grade.EmptyTable || c == grade.NeverLoaded || c == grade.BadRowLoaded)
+	})
+	if slices.ContainsFunc(named, func(c grade.Cause) bool { return c != bug.Cause && !slices.Contains(alsoTrue[bug.Name], c) }) {
+		t.Errorf("%s, %s: want %s or unknown, got %v: %q", bug.Name, where, bug.Cause, v.Causes(), v.Summary())
+	}
+	if len(named) > 0 {
+		n.own++
+	} else {
+		n.unknown++
+		t.Logf("%s, %s: unknown: %q %s", bug.Name, where, v.Summary(), v.Findings[0].Cure)
+	}
+}
+
+// A bug is judged as "grade --run" sees it, from its last table alone, and after an earlier day.
+func TestNoBugGetsAWrongCause(t *testing.T) {
+	t.Parallel()
+	sources := unlikeSources()
+	for turn, source := range sources {
+		t.Run(source.Name, func(t *testing.T) {
+			t.Parallel()
+			var whole, early tally
+			for seed := uint64(1); seed <= *causeSeeds; seed++ {
+				month := simulate(t, source, seed, rowsADay)
+				trial, day := must(naive.NewTrial(month, source.Name)), 2+int(seed*7%20)
+				for i, bug := range naive.Bugs() {
+					// To save time the manifests take turns, unless more seeds are asked for.
+					if bug.Lacks(source) != "" || *causeSeeds == 1 && i%len(sources) != turn {
+						continue
+					}
+					where := fmt.Sprint("seed ", seed)
+					whole.check(t, where, bug, must(trial.Grade(t.Context(), bug.Name)))
+					table := must(trial.Until(day).Play(t.Context(), bug.Name)).Table()
+					early.check(t, fmt.Sprint(where, ", day ", day), bug, must(grade.Judge(month, table, grade.Options{Day: day})))
+				}
+			}
+			t.Logf("after the month %+v, after an earlier day %+v", whole, early)
+		})
+	}
+}
+
+// The months of "prove" are short, and their files come in other groups and orders.
+// TestItsScenarioExposesEachBug checks the causes in each bug's own scenario.
+func TestNoScenarioNamesAWrongCause(t *testing.T) {
+	if !*allPairs {
+		t.Skip("slow: run with -every-manifest")
+	}
+	t.Parallel()
+	var n tally
+	sources := unlikeSources()
+	for i, bug := range naive.Bugs() {
+		for j, name := range []string{"shuffled", "backlog", "reruns"} {
+			if source := sources[(i+j)%len(sources)]; bug.Lacks(source) == "" {
+				for _, v := range play(t, source, bug.Name, name).Page.Verdicts {
+					n.check(t, name+" on "+source.Name, bug, v)
+				}
+			}
+		}
+	}
+	t.Logf("%+v", n)
+}
