@@ -200,6 +200,8 @@ func (f *feed) nullChanges() [][][]step {
 	return [][][]step{
 		{{pinned(insert, full...)}, {pinned(update, blank...)}},
 		{{pinned(insert, blank...)}, {pinned(update, full...)}},
+		// However late a file is, some earlier row of this one is in the table before the last arrives.
+		{{pinned(insert, full...)}, {pinned(update, full...)}, {pinned(update, full...)}, {pinned(update, full...)}, {pinned(update, blank...)}},
 	}
 }
 
