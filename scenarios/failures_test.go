@@ -101,7 +101,11 @@ func runChild() {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(2)
 	}
-	fmt.Print(results[0].FilesRead + results[1].FilesRead + results[2].FilesRead)
+	var read int64
+	for _, result := range results {
+		read += result.FilesRead
+	}
+	fmt.Print(read)
 	os.Exit(0)
 }
 

@@ -279,7 +279,7 @@ func (r *run) cannotRetest(name string, earlier hold) bool {
 	if r.Verb == "verify" {
 		return earlier.cause == violation && earlier.readAs == r.m.reading()
 	}
-	if earlier.cause == guarded && r.fresh[r.snapshot] {
+	if earlier.cause != guarded || r.fresh[r.snapshot] {
 		return false
 	}
 	return r.losesVersions() && !r.ForgetMissing && r.m.guarded() && (r.m.snapshots() || len(r.files[name]) > 0)

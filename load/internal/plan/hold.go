@@ -82,8 +82,8 @@ func (b *Batch) mayInheritHold(e ledger.Entry) bool {
 	case b.mode.Kind == Verify:
 		// Only a merge can tell what the database takes.
 		return held.Hold.Cause == ledger.Violation && held.Fingerprint == b.plan.settings.Fingerprint
-	case held.Hold.Cause == ledger.Guarded && b.Staged(b.snapshot):
-		return false // There is a new snapshot to compare with.
+	case held.Hold.Cause != ledger.Guarded || b.Staged(b.snapshot):
+		return false // The database can be asked again, and a new snapshot can be compared with.
 	}
 	// The rebuild has dropped the history that the guard compares with.
 	return b.before.Migration.Rebuild == migrate.LoseVersions && !b.mode.ForgetMissing && guarded(b.source) &&
