@@ -15,6 +15,7 @@ var causeSeeds = flag.Uint64("cause-seeds", 1, "check the causes named for each 
 // alsoTrue lists, beside a bug's own cause, those that are right about some of its rows and
 // whose cure would mend them.
 var alsoTrue = map[naive.Habit][]grade.Cause{
+	"mojibake":          {grade.Dialect}, // if all such text so far came in one odd file
 	"text_as_number":    {grade.KeysMerged},
 	"separate_commit":   {grade.Behind}, // if the batch lost is the last that the table should have
 	"float32":           {grade.Overflow},

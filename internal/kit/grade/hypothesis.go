@@ -84,6 +84,11 @@ func (h *hypothesis) asFallback(least int) *hypothesis {
 	return h
 }
 
+func (h *hypothesis) needing(least int) *hypothesis {
+	h.least = least
+	return h
+}
+
 func (h *hypothesis) hinting(hint string) *hypothesis {
 	h.hint = hint
 	return h
