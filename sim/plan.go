@@ -206,7 +206,10 @@ func (p *planner) arrive(day int) {
 		if file.ModTime.IsZero() {
 			file.ModTime = landing
 		}
-		file.floor = floor
+		// The floor decides which rows a correction changes, so a resend keeps its original's.
+		if !file.unchanged {
+			file.floor = floor
+		}
 		file.unread = p.source.Strategy == schema.StrategyFileTime && file.ModTime.Before(newest.Add(-p.source.Watermark.Lookback))
 		p.files = append(p.files, file)
 		if !file.unread && !file.unchanged {

@@ -23,10 +23,10 @@ func simulate(t *testing.T, m *schema.Manifest) *sim.Month {
 	return month
 }
 
-// replay loads a month three days at a time, and returns the first difference from the truth.
-func replay(f *factory, month *sim.Month, sources ...*schema.Source) string {
+// replay loads a month some days at a time, and returns the first difference from the truth.
+func replay(f *factory, month *sim.Month, days int, sources ...*schema.Source) string {
 	for day := 1; day <= month.Options.Days; day++ {
-		if must(f.t, month.Deliver(day, f.landing)); day%3 != 0 {
+		if must(f.t, month.Deliver(day, f.landing)); day%days != 0 {
 			continue
 		}
 		for _, source := range sources {
@@ -49,7 +49,7 @@ func TestTheProceduresEqualTheTruth(t *testing.T) {
 	t.Parallel()
 	m := example(t)
 	f, month := newFactory(t, m), simulate(t, m)
-	if difference := replay(f, month, m.Sources...); difference != "" {
+	if difference := replay(f, month, 3, m.Sources...); difference != "" {
 		t.Fatalf("-truth +table:\n%s", difference)
 	}
 	for _, source := range m.Sources {
@@ -73,7 +73,7 @@ func TestTheTruthCatchesAWrongMerge(t *testing.T) {
 		{"ORDER BY h.[updated_at] DESC, f.file_rank DESC, h.tidemark_line DESC) AS winner", "ORDER BY f.file_rank DESC) AS winner", "a stale row wins"},
 		{"load_id <> @load_id THEN 1", "load_id <> @load_id THEN 0", "a corrected file's rows stay"},
 	} {
-		if replay(newFactory(t, m, s), month, m.Sources[0]) == "" {
+		if replay(newFactory(t, m, s), month, 1, m.Sources[0]) == "" {
 			t.Errorf("the table equals the truth although %s", s.want)
 		}
 	}
