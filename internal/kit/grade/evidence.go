@@ -181,7 +181,7 @@ func (d *delivery) follow(latest map[string]*delivery) {
 	case d.has(sim.Resend):
 		before.resent = d.Day
 		return
-	case d.has(sim.Correction, sim.SilentRewrite) || before.has(sim.PartialFile):
+	case d.has(sim.Correction, sim.SilentRewrite) || before.has(sim.PartialFile) || before.Rows == 0:
 		d.traits, d.details = append(d.traits, rewritten), append(d.details, before.details...)
 		for _, trait := range layoutTraits {
 			if before.has(trait) {

@@ -62,7 +62,7 @@ func (e *evidence) lostFiles() []*hypothesis {
 		e.spoilingFiles(Dialect, having(sim.Dialect)),
 		e.skippingFiles(NameMark, e.outdone(func(d, other *delivery) bool {
 			return !d.known && other.run < d.run && schema.ComparePaths(d.Path, other.Path) < 0
-		})).needing(several),
+		})).needing(2),
 		e.skippingFiles(EmptyFileFatal, e.outdone(func(d, other *delivery) bool { return other.Rows == 0 && other.run < d.run })),
 	}
 	notNewest := e.outdone(func(d, other *delivery) bool {
