@@ -14,7 +14,7 @@ var families = []Family{
 	{"Watermarks", []Bug{
 		{"strictly_greater", "Strictly greater than the mark", both{skipRow(atMark), skipFile(atFileMark)}, nil, "tie", grade.Tie},
 		{NoWindow, "No window for late rows", behindMark(0), needs{mark}, "late_row", grade.Late},
-		{"short_window", "A window of one day", behindMark(day), needs{timeMark}, "late_row", grade.Late},
+		{"short_window", "A window of one day", behindMark(day), needs{timeMark}, "month", grade.Late},
 		{"max_mark", "The mark is MAX(column)", both{futureMovesMark, behindMark(longWindow)}, needs{timeMark}, "future_row", grade.FutureMark},
 		{"null_mark", "The first mark is NULL, and no row is above NULL", skipRow(noMarkYet), needs{mark}, ordinary, grade.NeverLoaded},
 		{"insert_at_mark", "`>=` the mark, with a plain INSERT", afterRun(insertAtMark), needs{mark}, "reruns", grade.MarkReread},
