@@ -4,10 +4,12 @@ import (
 	"flag"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tidemark/tidemark/internal/kit/grade"
 	"github.com/tidemark/tidemark/internal/kit/naive"
+	"github.com/tidemark/tidemark/schema"
 )
 
 var causeSeeds = flag.Uint64("cause-seeds", 1, "check the causes named for each bug on this many seeds")
@@ -72,6 +74,43 @@ func TestNoBugGetsAWrongCause(t *testing.T) {
 				}
 			}
 			t.Logf("after the month %+v, after an earlier day %+v", whole, early)
+		})
+	}
+}
+
+// In each of these short months, another mistake would leave much the same table.
+func TestALookalikeIsNotNamed(t *testing.T) {
+	t.Parallel()
+	sources := unlikeSources()
+	for _, c := range []struct {
+		habit naive.Habit
+		// Without a scenario, the table is judged after day 3 of seed 3.
+		source, scenario string
+		// hint is part of a cure, if the two mistakes cannot be told apart.
+		hint string
+	}{
+		{"newest_file_only", "contracts", "", "both rewrite_missed and newest_file_only"},
+		{"split_on_delimiter", "contracts", "", "both dialect and quoting"},
+		{"insert_at_mark", "devices", "reruns", ""},
+		{"max_mark", "devices", "backlog", "both future_mark and empty_file_fatal"},
+		{"repeated_keys", "orders", "shuffled", "both repeated_batch and repeated_key"},
+	} {
+		t.Run(string(c.habit), func(t *testing.T) {
+			t.Parallel()
+			source := sources[slices.IndexFunc(sources, func(s *schema.Source) bool { return s.Name == c.source })]
+			bug := naive.Bugs()[slices.IndexFunc(naive.Bugs(), func(b naive.Bug) bool { return b.Name == c.habit })]
+			var v *grade.Verdict
+			if c.scenario != "" {
+				v = play(t, source, c.habit, c.scenario).Page.Verdicts[0]
+			} else {
+				month := simulate(t, source, 3, rowsADay)
+				table := must(must(naive.NewTrial(month, source.Name)).Until(3).Play(t.Context(), c.habit)).Table()
+				v = must(grade.Judge(month, table, grade.Options{Day: 3}))
+			}
+			new(tally).check(t, c.source, bug, v)
+			if !slices.ContainsFunc(v.Findings, func(f grade.Finding) bool { return strings.Contains(f.Cure, c.hint) }) {
+				t.Errorf("want a finding whose cure says %q, got %+v", c.hint, v.Findings)
+			}
 		})
 	}
 }

@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tidemark/tidemark/sim"
@@ -8,7 +9,8 @@ import (
 
 // explainDuplicates reports each row beyond the first of its key.
 func (e *evidence) explainDuplicates(report func(Kind, Cause, Sample)) {
-	appends, rereads := e.appends(), e.rereadsMark()
+	rereads := e.rereadsMark()
+	appends := e.appends(rereads)
 	// Repeats in a batch are to blame only if they account for nearly every repeated key.
 	var together, apart int
 	for _, k := range e.keys {
@@ -21,15 +23,19 @@ func (e *evidence) explainDuplicates(report func(Kind, Cause, Sample)) {
 	for _, k := range e.keys {
 		for i := 1; i < len(k.rows); i++ {
 			cause, v := Unknown, e.delivered(k, k.rows[i])
-			switch copied := k.copies(k.rows[i], i) > 0; {
+			copied, inOneBatch := k.copies(k.rows[i], i) > 0, together >= apart*hitsPerMiss && e.cameTogether(k)
+			withFile := v != nil && copied && v.origin.in.doubled >= several && v.origin.in.doubled*2 > v.origin.in.brought
+			switch {
 			case v == nil:
-			case copied && rereads(v):
+			case rereads(v) && (copied || !appends):
 				cause = MarkReread
-			case copied && v.origin.in.doubled >= several && v.origin.in.doubled*2 > v.origin.in.brought:
+			case withFile && inOneBatch: // the file came twice in one run
+				e.hints[Unknown] = cmp.Or(e.hints[Unknown], fitsBoth(RepeatedBatch, RepeatedKey))
+			case withFile:
 				cause = RepeatedBatch
 			case appends:
 				cause = Appended
-			case together >= apart*hitsPerMiss && e.cameTogether(k):
+			case inOneBatch:
 				cause = RepeatedKey
 			}
 			report(Duplicate, cause, e.sample(k, v))
@@ -61,15 +67,16 @@ func (e *evidence) cameTogether(k *key) bool {
 }
 
 // appends reports whether versions from different runs stay side by side, as with a plain
-// INSERT. A MERGE from a stage with repeated keys keeps only those of one batch.
-func (e *evidence) appends() bool {
+// INSERT. A MERGE from a stage with repeated keys keeps only those of one batch, and a version
+// that was read again at the watermark shows nothing either way.
+func (e *evidence) appends(reread func(*version) bool) bool {
 	balance := 0
 	for _, k := range e.keys {
 		if k.want == nil || !k.right {
 			continue
 		}
 		earlier := func(v *version) bool {
-			return v != nil && !v.Delete && v.origin.in.run != k.winner.origin.in.run
+			return v != nil && !v.Delete && !reread(v) && v.origin.in.run != k.winner.origin.in.run
 		}
 		if slices.ContainsFunc(k.rows, func(row sim.Row) bool { return earlier(e.delivered(k, row)) }) {
 			balance++

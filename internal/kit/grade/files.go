@@ -71,6 +71,12 @@ func (e *evidence) lostFiles() []*hypothesis {
 	// Rewrites alone do not show it, since each comes beside the day's new file.
 	if slices.ContainsFunc(e.deliveries, func(d *delivery) bool { return notNewest(d) && !d.known }) {
 		all = append(all, e.skippingFiles(NewestFileOnly, notNewest))
+	} else if e.onlyOne(func(d *delivery) bool { return notNewest(d) && !d.has(sim.Resend) }) {
+		all = append(all, e.skippingFiles(NewestFileOnly, notNewest).asDoubt())
+	}
+	// A switch to commas puts quotes round decimal commas, so a reader that ignores quotes loses that file too.
+	if requoted := func(d *delivery) bool { return d.lost() && slices.Contains(d.details, "commas") }; e.onlyOne(requoted) {
+		all = append(all, e.spoilingFiles(Quoting, requoted).asDoubt())
 	}
 	// A reader may trip on any of the changes of columns, and not on the others.
 	changes := [][]sim.Kind{nil}
@@ -100,9 +106,7 @@ func (e *evidence) lostFiles() []*hypothesis {
 		{sim.ColumnAdded, ColumnDrift}, {sim.ColumnReordered, ColumnDrift}, {sim.ColumnDropped, ColumnDrift}, {sim.ColumnRenamed, ColumnDrift},
 		{sim.Dialect, Dialect}, {sim.Spelling, Spelling}, {sim.AwkwardText, Quoting}, {sim.ExtremeValue, Overflow},
 	} {
-		h := e.skippingFiles(risk.cause, func(d *delivery) bool { return d.has(risk.trait) && d.lost() })
-		h.doubt = true
-		all = append(all, h)
+		all = append(all, e.skippingFiles(risk.cause, func(d *delivery) bool { return d.has(risk.trait) && d.lost() }).asDoubt())
 	}
 	return append(all, e.lostBatches()...)
 }
@@ -113,6 +117,12 @@ func (e *evidence) respelled() *hypothesis {
 	return &hypothesis{cause: Spelling, least: max(several, len(e.wrong)), test: func(k *key) outcome {
 		return exposed(k, !k.right && k.best(func(v *version) bool { return v.in.has(sim.Spelling) }) != nil)
 	}}
+}
+
+// onlyOne reports whether a single delivery is picked. One file cannot show which of its traits is to blame.
+func (e *evidence) onlyOne(picks func(*delivery) bool) bool {
+	i := slices.IndexFunc(e.deliveries, picks)
+	return i >= 0 && !slices.ContainsFunc(e.deliveries[i+1:], picks)
 }
 
 // outdone picks the deliveries that stand in some relation to any other.

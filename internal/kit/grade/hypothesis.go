@@ -84,6 +84,11 @@ func (h *hypothesis) asFallback(least int) *hypothesis {
 	return h
 }
 
+func (h *hypothesis) asDoubt() *hypothesis {
+	h.doubt = true
+	return h
+}
+
 func (h *hypothesis) needing(least int) *hypothesis {
 	h.least = least
 	return h
@@ -153,9 +158,9 @@ func (e *evidence) diagnose(strays int) {
 		best := slices.MaxFunc(standing, func(a, b *hypothesis) int { return cmp.Compare(score[a], score[b]) })
 		keys := best.unclaimed()
 		if i := slices.IndexFunc(standing, func(h *hypothesis) bool {
-			return h.cause != best.cause && score[h] == score[best] && slices.Equal(h.unclaimed(), keys)
+			return h.cause != best.cause && (score[h] == score[best] || best.doubt) && slices.Equal(h.unclaimed(), keys)
 		}); i >= 0 {
-			best = &hypothesis{cause: Unknown, hint: " The rows fit both " + string(best.cause) + " and " + string(standing[i].cause) + "; a longer month may tell which."}
+			best = &hypothesis{cause: Unknown, hint: fitsBoth(best.cause, standing[i].cause)}
 		} else if best.doubt {
 			best = &hypothesis{cause: Unknown}
 		}
@@ -168,6 +173,11 @@ func (e *evidence) diagnose(strays int) {
 	}
 	for e.dropCoincidences(strays) {
 	}
+}
+
+// fitsBoth is the hint for rows that either of two mistakes would leave.
+func fitsBoth(a, b Cause) string {
+	return " The rows fit both " + string(a) + " and " + string(b) + "; a longer month may tell which."
 }
 
 func (e *evidence) blame(h *hypothesis, keys []*key) {

@@ -159,9 +159,10 @@ func (e *evidence) belowMark(marks *Marks) (all []*hypothesis) {
 			future = k.versions[i].in
 		}
 	}
-	frozen := filter(FutureMark, func(v *version) bool { return v.in.run > future.run })
-	frozen.hint = fmt.Sprintf(" That row arrived on day %d.", future.Day)
-	return append(all, frozen)
+	// Rewritten files may be lost too, or any other reason for a full stop would seem to explain more.
+	after := func(v *version) bool { return v.in.run > future.run }
+	hint := fmt.Sprintf(" That row arrived on day %d.", future.Day)
+	return append(all, filter(FutureMark, after).hinting(hint), e.skippingRows(FutureMark, after).hinting(hint))
 }
 
 // overwrittenDays supposes that a batch replaces all rows of each date that it has a row of.
