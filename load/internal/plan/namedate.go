@@ -192,9 +192,9 @@ func newCalendar(paths []string) calendar {
 	return c
 }
 
-// compare returns the least and the greatest order of two names' dates, over
-// the readings that are left. Both are 0 if either name has no date.
-func (c calendar) compare(a, b string) (least, greatest int) {
+// compare returns the greatest order of two names' dates, over the readings
+// that are left. It is 0 if either name has no date.
+func (c calendar) compare(a, b string) int {
 	var orders []int
 	for i, out := range c.ruledOut {
 		x, y := c.dates[a].readings[i], c.dates[b].readings[i]
@@ -206,15 +206,14 @@ func (c calendar) compare(a, b string) (least, greatest int) {
 		}
 	}
 	if len(orders) == 0 {
-		return 0, 0
+		return 0
 	}
-	return slices.Min(orders), slices.Max(orders)
+	return slices.Max(orders)
 }
 
 // mayBeAfter reports whether a's date is after b's in some reading.
 func (c calendar) mayBeAfter(a, b string) bool {
-	_, greatest := c.compare(a, b)
-	return greatest > 0
+	return c.compare(a, b) > 0
 }
 
 // surelyBefore reports whether a's date, or on the same date its time, is before b's in every reading.
@@ -223,6 +222,5 @@ func (c calendar) surelyBefore(a, b string) bool {
 	if x.readings == y.readings {
 		return len(x.clock) == len(y.clock) && x.clock < y.clock
 	}
-	_, greatest := c.compare(a, b)
-	return greatest < 0
+	return c.compare(a, b) < 0
 }
