@@ -158,6 +158,29 @@ func TestEveryEdgeCaseDecidesARow(t *testing.T) {
 	})
 }
 
+func TestSmallSlipsDecideARow(t *testing.T) {
+	m := parse(t, `
+version: 1
+sources:
+  slips:
+    files: slips/*.csv
+    key: [id]
+    sequence_by: [revision]
+    delete_when: {column: state, values: [gone]}
+    csv: {encoding: utf-8, timezone: America/New_York, nulls: ["-"]}
+    columns:
+      - {name: id, type: int}
+      - {name: revision, type: int}
+      - {name: state, type: string}
+      - {name: label, type: string}
+      - {name: seen, type: timestamp}
+`)
+	eachMonth(t, m, "all", func(ev *evidence) {
+		ev.readFiles()
+		ev.want("an unended last line")
+	})
+}
+
 var spellings = func() (all []*regexp.Regexp) {
 	for _, cell := range []string{`nil`, `\?`, `NULL`, `\\N`, `TRUE`, `False`, `\d+ [A-Z][a-z]{2} \d{4}`, `\S+\+13:00`, `\S+-09:30`, `-1[.,]234[.,]567[.,]50`, `\{\S{36}\}`} {
 		all = append(all, regexp.MustCompile(`[,;|\t" ]`+cell+`([,;|\t" \r]|$)`))
@@ -213,6 +236,7 @@ func (ev *evidence) readText(data string, winning []int) {
 	for _, alias := range ev.source.Columns[ev.source.ColumnIndex("label")].Aliases {
 		ev.note(alias, strings.Contains(lines[0], alias))
 	}
+	ev.note("an unended last line", slices.Contains(winning, len(lines)))
 	for _, line := range winning {
 		for _, spelling := range spellings {
 			ev.note(spelling.String(), line <= len(lines) && spelling.MatchString(lines[line-1]))

@@ -23,6 +23,16 @@ const (
 	firstBadSpare  = firstNameSpare + 5
 )
 
+// These spares follow those of the bad rows, in the months that need them.
+const (
+	lastLineSpare = iota
+	revertedSpare
+	copiedSpare
+	extraSpares
+)
+
+func (d *day) extraSpare(n int64) int64 { return firstBadSpare + int64(d.badSpares) + n }
+
 // reserveSpares keeps serial numbers, and quiet days, for the faults that need them.
 func (f *feed) reserveSpares() {
 	if f.faults.wanted[ColumnDropped] && len(f.days) >= minDaysForQuiet {
@@ -30,8 +40,9 @@ func (f *feed) reserveSpares() {
 			f.days[number-1].quiet = true
 		}
 	}
-	needs := []Kind{Tie, FutureRow, Dialect, EmptyFile, SilentRewrite, NameOrder, BadRow}
-	if !slices.ContainsFunc(needs, func(kind Kind) bool { return f.faults.wanted[kind] }) {
+	wanted := func(kind Kind) bool { return f.faults.wanted[kind] }
+	extra := slices.ContainsFunc([]Kind{Spelling, SilentRewrite, NameOrder}, wanted)
+	if !extra && !slices.ContainsFunc([]Kind{Tie, FutureRow, Dialect, EmptyFile, BadRow}, wanted) {
 		return
 	}
 	ways := len(f.brokenCells())
@@ -40,6 +51,9 @@ func (f *feed) reserveSpares() {
 			d.badSpares = f.badSpares(d, ways)
 		}
 		d.spares = firstBadSpare + int64(d.badSpares)
+		if extra {
+			d.spares += extraSpares
+		}
 	}
 }
 
