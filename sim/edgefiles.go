@@ -156,6 +156,10 @@ func (p *planner) respellFile(file *file) bool {
 	round := p.spellingRounds() - len(p.due[Spelling])
 	s.quoted, s.unended = round%2 == 0, round%2 == 1
 	changes := []string{[]string{"every cell quoted", "no line end after the last row"}[round%2]}
+	// Where the encoding is left open, the mark comes with a dialect.
+	if p.source.CSV.Encoding == "utf-8" {
+		s.bom, changes = true, append(changes, "a byte order mark")
+	}
 	if s.unended && p.hasRoom(file) {
 		// Losing the last line must show, so it is not left to a bad or repeated row.
 		last, _ := p.spare(file.day, file.day.extraSpare(lastLineSpare), 0, Spelling)

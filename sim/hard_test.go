@@ -178,6 +178,7 @@ sources:
 	eachMonth(t, m, "all", func(ev *evidence) {
 		ev.readFiles()
 		ev.want("an unended last line")
+		ev.want("a UTF-8 mark")
 	})
 }
 
@@ -227,6 +228,7 @@ func (ev *evidence) readText(data string, winning []int) {
 		text, _ := io.ReadAll(zipped)
 		data = string(text)
 	}
+	ev.note("a UTF-8 mark", strings.HasPrefix(data, "\uFEFF"))
 	ev.note("utf-16", strings.HasPrefix(data, "\xff\xfe"))
 	ev.note("windows-1252", strings.Contains(data, "Zo\xeb pays 5 \x80"))
 	if strings.Contains(data, "\x00") {
