@@ -179,6 +179,7 @@ sources:
 		ev.readFiles()
 		ev.want("an unended last line")
 		ev.want("a UTF-8 mark")
+		ev.want(":06.5Z", ":06.25Z")
 	})
 }
 
@@ -240,6 +241,9 @@ func (ev *evidence) readText(data string, winning []int) {
 	}
 	ev.note("an unended last line", slices.Contains(winning, len(lines)))
 	for _, line := range winning {
+		for _, text := range []string{":06.5Z", ":06.25Z"} {
+			ev.note(text, line <= len(lines) && strings.Contains(lines[line-1], text))
+		}
 		for _, spelling := range spellings {
 			ev.note(spelling.String(), line <= len(lines) && spelling.MatchString(lines[line-1]))
 		}

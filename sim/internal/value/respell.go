@@ -36,6 +36,14 @@ func (m *Maker) Spellings() (all []Spelling) {
 			all = append(all, Spelling{text, spelled})
 		}
 	}
+	if m.column.Type == schema.Timestamp {
+		// A short fraction is not a count of microseconds.
+		for _, text := range m.times("2025-02-03T16:05:06.5Z", "2025-02-03T16:05:06.25Z") {
+			if m.writable(text) {
+				all = append(all, Spelling{text, text})
+			}
+		}
+	}
 	// A coarse format needs a value that it can show.
 	for _, l := range declaredLayouts(m.column) {
 		for _, t := range []int64{instant([]byte("2025-02-03T16:05:06.123456Z")), m.start, m.Clock.low, m.Clock.high} {
