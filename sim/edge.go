@@ -82,6 +82,10 @@ func (f *feed) ties() (lives [][][]step) {
 				add([]step{{op: update}, {op: update}, {op: update}})
 			}
 		}
+		if f.witness >= 0 {
+			// Dropping the repeat as a duplicate lets the middle row win.
+			add([]step{{op: update}, {op: update}, {op: update, repeats: true}})
+		}
 		if deletes {
 			add([]step{{op: update}, {op: remove}})
 			add([]step{{op: remove}, {op: update}})

@@ -65,6 +65,9 @@ func (ev *evidence) readHistory(h sim.History) {
 		ev.note(ev.source.Columns[i].Name+"="+cell, true)
 		ev.note("fractions", sixDigits.MatchString(cell))
 	}
+	if len(events) == 3 && slices.Equal(events[0].Row, events[2].Row) && !slices.Equal(events[0].Row, events[1].Row) {
+		ev.note("A, B, A in a file", events[0].File == events[2].File)
+	}
 	for i, e := range events {
 		if e.Day == winner.Day && e.File == winner.File && e.Line == winner.Line || slices.Equal(e.Row, winner.Row) && !ev.source.Snapshot {
 			continue
@@ -180,6 +183,7 @@ sources:
 		ev.want("an unended last line")
 		ev.want("a UTF-8 mark")
 		ev.want(":06.5Z", ":06.25Z")
+		ev.want("A, B, A in a file")
 	})
 }
 

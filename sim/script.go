@@ -32,6 +32,8 @@ type step struct {
 	back bool
 	// nudged is later by the least that sequence_by can show.
 	nudged bool
+	// repeats gives the row the same witness as the first of its part.
+	repeats bool
 	// blank makes NULL every cell that may be; full, none.
 	blank, full bool
 	dress
@@ -234,7 +236,10 @@ func (f *feed) scripted(file *file, s scene, nth, row int) event {
 		}
 	}
 	// Each version takes the next sample, so that no two in a row look alike.
-	version := dice.Mix(f.seed, uint64(e.entity))%1024 + uint64(row)
+	version := dice.Mix(f.seed, uint64(e.entity))%1024
+	if !st.repeats {
+		version += uint64(row)
+	}
 	for _, earlier := range s.parts[:s.part] {
 		version += uint64(len(earlier))
 	}
