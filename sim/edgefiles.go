@@ -74,6 +74,12 @@ func (p *planner) misorderNames(main *file) bool {
 	main.addRows(NameOrder, detail, []event{row(0, 0), row(3, 0)})
 	p.addSibling(d, "-10", main.Day, NameOrder, detail, row(1, 1), row(2, 1))
 	p.addSibling(d, "-9", main.Day, NameOrder, detail, row(0, 1), row(1, 0), row(3, 1))
+	// The same bytes under a later name are another file, and beat the one between.
+	for n, suffix := range []string{"-5", "-6", "-7"} {
+		if e, _ := p.spare(d, d.extraSpare(copiedSpare), n%2, NameOrder); p.witness >= 0 && p.sibling(d, suffix) != "" {
+			p.addSibling(d, suffix, main.Day, NameOrder, "one of three, of which the first and the last have the same bytes", e)
+		}
+	}
 	if late, lasts := p.spare(d, firstNameSpare+2, 0, NameOrder); lasts && p.daysLeft(main) > 0 {
 		p.addSibling(d, "-2", main.Day+1, NameOrder, detail, late, row(4, 0))
 		// A key must fall back on its row in another file. A correction of business rows has that only by luck.
@@ -134,7 +140,21 @@ func (p *planner) rewriteSilently(main *file) bool {
 	main.add(before...)
 	rewrite.addRows(SilentRewrite, "two rows changed; the size and the time did not", rows(1))
 	p.pending = append(p.pending, rewrite)
+	p.rewriteAndRevert(main)
 	return true
+}
+
+// rewriteAndRevert delivers a file, a rewrite, and then the first bytes again,
+// which a loader that remembers every hash takes for a resend.
+func (p *planner) rewriteAndRevert(main *file) {
+	d := main.day
+	if p.wholeTable || p.source.Appends() || p.source.Strategy == schema.StrategyWatermark || p.daysLeft(main) < 2 || p.sibling(d, "-4") == "" {
+		return
+	}
+	for n, detail := range []string{"rewritten the next day", "rewritten for one day", "back to its first bytes"} {
+		e, _ := p.spare(d, d.extraSpare(revertedSpare), n%2, SilentRewrite)
+		p.addSibling(d, "-4", main.Day+n, SilentRewrite, detail, e)
+	}
 }
 
 // spellingRounds is how many files it takes to use every alias, and at least

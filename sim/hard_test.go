@@ -184,6 +184,7 @@ sources:
 		ev.want("a UTF-8 mark")
 		ev.want(":06.5Z", ":06.25Z")
 		ev.want("A, B, A in a file")
+		ev.want("back to its first bytes", "the same bytes under a later name")
 	})
 }
 
@@ -204,6 +205,7 @@ func (ev *evidence) readFiles() {
 		}
 	}
 	latest, bad := map[string]sim.Delivery{}, map[string]map[string]bool{}
+	first := map[string]sim.Delivery{} // by content
 	for day := 1; day <= last; day++ {
 		for _, d := range ev.month.Deliveries(day) {
 			if d.Source != ev.source.Name {
@@ -212,6 +214,12 @@ func (ev *evidence) readFiles() {
 			before, data := latest[d.Path], readFile(ev.t, ev.month.File(d))
 			latest[d.Path] = d
 			lines := winning[fmt.Sprint(d.Day, d.Path)]
+			if original, seen := first[data]; !seen {
+				first[data] = d
+			} else if len(lines) > 0 {
+				ev.note("back to its first bytes", original.Path == d.Path && data != readFile(ev.t, ev.month.File(before)))
+				ev.note("the same bytes under a later name", original.Path != d.Path && strings.HasSuffix(d.Path, "-7.csv"))
+			}
 			ev.note("no bytes", d.Size == 0)
 			ev.note("no rows", d.Size > 0 && d.Rows == 0)
 			ev.note("same size and time", len(lines) > 0 && d.Size == before.Size && d.ModTime.Equal(before.ModTime) &&
