@@ -280,5 +280,16 @@ func (f *feed) spellings() [][][]step {
 		keyOnly.pins = append(keyOnly.pins, f.nullPin(i, ""))
 	}
 	add([]step{{op: insert}}, []step{keyOnly})
+	// Nor are its other cells checked.
+	invalid := step{op: remove}
+	for _, i := range f.columnsWhere(f.isFree) {
+		cells := f.columns[i].maker.Broken()
+		if n := slices.IndexFunc(cells, func(cell string) bool { return cell != "" && fitsNarrow(cell) }); n >= 0 {
+			invalid.pins = append(invalid.pins, f.nullPin(i, cells[n]))
+		}
+	}
+	if len(invalid.pins) > 0 {
+		add([]step{{op: insert}}, []step{invalid})
+	}
 	return lives
 }

@@ -185,6 +185,7 @@ sources:
 		ev.want(":06.5Z", ":06.25Z")
 		ev.want("A, B, A in a file")
 		ev.want("back to its first bytes", "the same bytes under a later name")
+		ev.want("not known")
 	})
 }
 
@@ -253,7 +254,7 @@ func (ev *evidence) readText(data string, winning []int) {
 	}
 	ev.note("an unended last line", slices.Contains(winning, len(lines)))
 	for _, line := range winning {
-		for _, text := range []string{":06.5Z", ":06.25Z"} {
+		for _, text := range []string{":06.5Z", ":06.25Z", "not known"} {
 			ev.note(text, line <= len(lines) && strings.Contains(lines[line-1], text))
 		}
 		for _, spelling := range spellings {
