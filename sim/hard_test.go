@@ -186,6 +186,7 @@ sources:
 		ev.want("A, B, A in a file")
 		ev.want("back to its first bytes", "the same bytes under a later name")
 		ev.want("not known")
+		ev.want("label=-x", "label=x-x")
 	})
 }
 

@@ -72,6 +72,9 @@ func (m *Maker) Awkward() []string {
 	if m.form.Delimiter != 0 {
 		texts = append(texts, "a"+string(m.form.Delimiter)+"b")
 	}
+	for _, null := range m.Nulls() {
+		texts = append(texts, null+"x", "x"+null+"x")
+	}
 	if longest := m.column.MaxLength; longest == 0 {
 		texts = append(texts, strings.Repeat("long text ", 30)+"ends", strings.Repeat("longer text ", 700)+"ends")
 	} else if longest <= 100_000 {
