@@ -2,6 +2,7 @@ package sim
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim/internal/value"
@@ -271,6 +272,14 @@ func (f *feed) spellings() [][][]step {
 			}
 			for _, spelled := range maker.Respell(text) {
 				add([]step{{op: insert}}, []step{pinned(remove, pin{column: flag, text: text, spelled: spelled})})
+			}
+		}
+	}
+	// A value that differs from a delete's only in case is no delete.
+	if c, deletes := &f.columns[flag], f.source.DeleteWhen.Values; c.Type == schema.String {
+		for _, text := range []string{strings.ToUpper(deletes[0]), strings.ToLower(deletes[0])} {
+			if !slices.Contains(deletes, text) && c.maker.Accepts(text) {
+				add([]step{pinned(insert, pin{column: flag, text: text})})
 			}
 		}
 	}

@@ -187,6 +187,7 @@ sources:
 		ev.want("back to its first bytes", "the same bytes under a later name")
 		ev.want("not known")
 		ev.want("label=-x", "label=x-x")
+		ev.want("state=GONE")
 	})
 }
 
