@@ -140,20 +140,18 @@ func (p *planner) rewriteSilently(main *file) bool {
 	main.add(before...)
 	rewrite.addRows(SilentRewrite, "two rows changed; the size and the time did not", rows(1))
 	p.pending = append(p.pending, rewrite)
-	p.rewriteAndRevert(main)
 	return true
 }
 
 // rewriteAndRevert delivers a file, a rewrite, and then the first bytes again,
 // which a loader that remembers every hash takes for a resend.
-func (p *planner) rewriteAndRevert(main *file) {
-	d := main.day
-	if p.wholeTable || p.source.Appends() || p.source.Strategy == schema.StrategyWatermark || p.daysLeft(main) < 2 || p.sibling(d, "-4") == "" {
+func (p *planner) rewriteAndRevert(d *day) {
+	if p.wholeTable || p.source.Appends() || p.source.Strategy == schema.StrategyWatermark || d.number+2 > p.options.Days || p.sibling(d, "-4") == "" {
 		return
 	}
 	for n, detail := range []string{"rewritten the next day", "rewritten for one day", "back to its first bytes"} {
 		e, _ := p.spare(d, d.extraSpare(revertedSpare), n%2, SilentRewrite)
-		p.addSibling(d, "-4", main.Day+n, SilentRewrite, detail, e)
+		p.addSibling(d, "-4", d.number+n, SilentRewrite, detail, e)
 	}
 }
 

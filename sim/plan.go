@@ -153,6 +153,10 @@ func (p *planner) planFile(d *day) {
 		}
 	}
 	p.noteScenes(file)
+	// It takes three days, so it starts early, however late the day's own file is.
+	if d.number == 2 && len(p.due[SilentRewrite]) > 0 {
+		p.rewriteAndRevert(d)
+	}
 	if delayed {
 		return
 	}
@@ -203,6 +207,10 @@ func (p *planner) arrive(day int) {
 	landing := p.options.date(day + 1).Add(20 * time.Minute)
 	for _, file := range p.arrivals(day) {
 		landing = landing.Add(time.Duration(2*p.dice.Between(30, 300)) * time.Second)
+		// However many files a day has, all land before its run and before a silent rewrite.
+		if latest := p.options.runStart(day).Add(-4 * time.Minute); landing.After(latest) {
+			landing = latest
+		}
 		if file.ModTime.IsZero() {
 			file.ModTime = landing
 		}

@@ -236,7 +236,7 @@ func (f *feed) scripted(file *file, s scene, nth, row int) event {
 		}
 	}
 	// Each version takes the next sample, so that no two in a row look alike.
-	version := dice.Mix(f.seed, uint64(e.entity))%1024
+	version := dice.Mix(f.seed, uint64(e.entity)) % 1024
 	if !st.repeats {
 		version += uint64(row)
 	}
