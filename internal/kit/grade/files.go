@@ -150,7 +150,7 @@ func (e *evidence) lostBatches() []*hypothesis {
 		}
 	}
 	// The last file alone is as likely not to have been loaded yet.
-	if len(batches) == 0 || len(batches)*3 > len(e.deliveries) || !e.Ran && batches[e.deliveries[len(e.deliveries)-1]] {
+	if len(batches) == 0 || !e.Killed && len(batches)*3 > len(e.deliveries) || !e.Ran && batches[e.deliveries[len(e.deliveries)-1]] {
 		return nil
 	}
 	return []*hypothesis{e.skippingFiles(LostBatch, func(d *delivery) bool { return batches[d] }).asFallback(max(several, len(e.wrong)*9/10))}

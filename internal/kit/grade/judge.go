@@ -22,6 +22,8 @@ type Options struct {
 	// Ran says that the pipeline is known to have run after each day's deliveries, so
 	// that its table cannot just be of another day.
 	Ran bool
+	// Killed says that runs were killed part-way, which makes lost batches likely.
+	Killed bool
 	// Runs lists the paths that each run found delivered, if the runs were not the month's
 	// days. A path's versions come in the month's order.
 	Runs [][]string

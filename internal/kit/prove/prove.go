@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -151,6 +152,7 @@ func (m *month) page(c *Case, p *playResult) (report.Page, error) {
 	page := report.Page{Month: m.Month}
 	for _, table := range p.tables {
 		options := grade.Options{ExpectLost: true, Ran: true, BeforeRerun: p.beforeRerun[table.Source().Name], Runs: c.paths(table.Source())}
+		options.Killed = c.hasKills() || slices.ContainsFunc(c.Runs, func(run Run) bool { return len(run.Crashes) > 0 })
 		verdict, err := grade.Judge(m.Month, table, options)
 		if err != nil {
 			return page, err

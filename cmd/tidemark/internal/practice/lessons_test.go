@@ -73,7 +73,7 @@ var starterFailures = map[string]failure{
 	"parameters":         {words: "shop did not leave its own mark"},
 	"tools-and-schedule": {words: "The schedule starts before"},
 	"monitoring":         {words: "The log in runs"},
-	"whole-month":        {cause: grade.FutureMark},
+	"whole-month":        {words: "after the pipeline had stopped taking rows"},
 }
 
 func TestStartersFailAndSolutionsPass(t *testing.T) {

@@ -263,7 +263,7 @@ func (r *replay) judge(ctx context.Context, s session) error {
 	for _, row := range rows.Cells {
 		table.Add(row)
 	}
-	verdict, err := grade.Judge(r.month, table, grade.Options{Day: r.Days})
+	verdict, err := grade.Judge(r.month, table, grade.Options{Day: r.Days, Ran: true, Killed: r.record.Crashes})
 	if err != nil || verdict.Passed() {
 		return err
 	}

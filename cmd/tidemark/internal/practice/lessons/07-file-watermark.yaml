@@ -1,7 +1,7 @@
 title: A file lands during the run
 skill: Incremental loads of files
 habit: The mark is the clock at the run's end
-data: {days: 5, faults: [mid_run_file]}
+data: {days: 7, faults: [mid_run_file, late_file]}
 task: |
   This load picks files, not rows, as a Data Factory pipeline does with Get Metadata and `lastModified`. It lists the folder when it starts, works for ten minutes, and saves the time as its mark.
 

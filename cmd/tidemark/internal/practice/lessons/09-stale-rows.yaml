@@ -1,7 +1,7 @@
 title: An old version after a new one
 skill: Late-arriving data
 habit: MERGE updates whatever matches
-data: {days: 6, faults: [stale_row]}
+data: {seed: 1, days: 6, faults: [stale_row]}
 task: |
   A queue at the sender retries a message a day late. So an older version of an order arrives after the newer one is in your table.
 
