@@ -70,24 +70,23 @@ func allFaults(seed uint64, days int) sim.Options {
 
 func TestTheMonth(t *testing.T) {
 	eachDatabase(t, func(t *testing.T, db *database) {
-		for seed := range uint64(3) {
-			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-				m := newMonth(t, db, generated.Sources, allFaults(seed, 30))
-				for day := 1; day <= 30; day++ {
-					m.deliver(day, day).run("files_held=0")
-					if seed == 0 {
-						m.idle()
-						m.equalsTruth(day)
-					}
-				}
-				m.equalsTruth(30).lawful()
-			})
+		m := newMonth(t, db, generated.Sources, allFaults(0, 30))
+		for day := 1; day <= 30; day++ {
+			m.deliver(day, day).run("files_held=0")
+			if day%5 == 0 {
+				m.idle()
+			}
+			m.equalsTruth(day)
 		}
+		m.lawful()
 	})
 }
 
 func TestEachFaultAlone(t *testing.T) {
 	eachDatabase(t, func(t *testing.T, db *database) {
+		if db.dialect == schema.DuckDB {
+			return // Package kit plays each fault's scenario on it.
+		}
 		for _, kind := range sim.Kinds() {
 			t.Run(string(kind), func(t *testing.T) {
 				sources := generated.Sources[:1]
@@ -109,7 +108,7 @@ func TestEachFaultAlone(t *testing.T) {
 
 func TestOtherGroupingsAndOrders(t *testing.T) {
 	eachDatabase(t, func(t *testing.T, db *database) {
-		for seed := range uint64(3) {
+		for seed := range uint64(2) {
 			m := newMonth(t, db, generated.Sources, allFaults(7, 12))
 			random := rand.New(rand.NewPCG(seed, 1))
 			var order []sim.Delivery

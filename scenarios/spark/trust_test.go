@@ -3,6 +3,7 @@ package spark
 import "testing"
 
 func TestDoubtfulDeliveries(t *testing.T) {
+	slow(t)
 	l := newLakehouse(t)
 	l.use(parse(t, `  s: {files: "*.csv", snapshot: true, `+idAndValue+`}`))
 	l.put("1.csv", "id,v\n1,\"open\n")
