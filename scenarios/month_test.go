@@ -85,7 +85,7 @@ func TestTheMonth(t *testing.T) {
 func TestEachFaultAlone(t *testing.T) {
 	eachDatabase(t, func(t *testing.T, db *database) {
 		if db.dialect == schema.DuckDB {
-			return // Package kit plays each fault's scenario on it.
+			t.Skip("package kit plays each fault's scenario on DuckDB")
 		}
 		for _, kind := range sim.Kinds() {
 			t.Run(string(kind), func(t *testing.T) {

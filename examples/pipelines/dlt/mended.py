@@ -15,7 +15,7 @@ from typing import Any
 
 os.environ["RUNTIME__DLTHUB_TELEMETRY"] = "false"
 
-import dlt  # noqa: E402
+import dlt
 
 STATE = Path(os.environ["TIDEMARK_STATE"])
 COLUMNS = {name: {"data_type": "text"} for name in ["order_id", "updated_at", "customer", "amount", "op"]}

@@ -8,9 +8,10 @@ from typing import Any
 
 os.environ["RUNTIME__DLTHUB_TELEMETRY"] = "false"
 
-import dlt  # noqa: E402
+import dlt
 
 STATE = Path(os.environ["TIDEMARK_STATE"])
+CURSOR = dlt.sources.incremental[str]("updated_at")
 
 
 @dlt.resource(
@@ -18,7 +19,7 @@ STATE = Path(os.environ["TIDEMARK_STATE"])
     write_disposition="merge",
     columns={"updated_at": {"dedup_sort": "desc"}, "deleted": {"hard_delete": True}},
 )
-def orders(cursor: Any = dlt.sources.incremental("updated_at")) -> Iterator[list[dict[str, Any]]]:
+def orders(cursor: Any = CURSOR) -> Iterator[list[dict[str, Any]]]:
     for path in sorted(Path(os.environ["TIDEMARK_FROM"]).glob("orders/*.csv")):
         with path.open(newline="", encoding="utf-8") as file:
             yield [{**row, "deleted": row["op"] == "D"} for row in csv.DictReader(file)]
