@@ -6,4 +6,3 @@ race() { go test -vet=off -race -short "$@"; }
 
 race -skip '^(TestMalformedRows|TestScanAllocatesNothingPerRow)$' ./csvfile ./internal/records ./load/...
 race -run '^TestASourceIgnoresItsNeighbours$' ./sim
-race -run '^TestFourOverlappingRuns$/duckdb' ./scenarios

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # A pipeline for sources of whole numbers, keyed by their first column. It copies each new
 # file and then notes it in a ledger; with the argument ledger-first, the other way round.
 set -e
