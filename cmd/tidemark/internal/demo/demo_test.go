@@ -19,7 +19,7 @@ func TestARowThatNoEventExplainsFailsTheDemo(t *testing.T) {
 	if _, err := d.LoadDay(t.Context(), 1); err != nil {
 		t.Fatal(err)
 	}
-	const stray = "transaction_id,transaction_date,updated_at,op\n-1,2025-07-01,2025-07-01,I\n"
+	const stray = "transaction_id,transaction_date,updated_at,op\n-123456,2025-07-01,2025-07-01,I\n"
 	if err := os.WriteFile(filepath.Join(dir, Landing, "transactions", "stray.csv"), []byte(stray), 0o666); err != nil {
 		t.Fatal(err)
 	}
