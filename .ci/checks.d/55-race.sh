@@ -4,5 +4,6 @@ set -euo pipefail
 
 race() { go test -vet=off -race -short "$@"; }
 
-race -skip '^(TestMalformedRows|TestScanAllocatesNothingPerRow)$' ./csvfile ./internal/records ./load/...
+# shellcheck disable=SC2046 # each package is a word; those under internal start no goroutine
+race -skip '^(TestMalformedRows|TestScanAllocatesNothingPerRow)$' ./csvfile ./internal/records $(go list ./load/... | grep -v /internal/)
 race -run '^TestASourceIgnoresItsNeighbours$' ./sim

@@ -172,7 +172,7 @@ func TestAFaultMustOccurWhereItCan(t *testing.T) {
 func TestAStrategyMustLoseExactlyTheLoggedKeys(t *testing.T) {
 	source := *transactions.Source.Schema
 	source.Strategy, source.Watermark.Lookback = schema.StrategyWatermark, 0
-	expect(t, naiveProver(t, &source, naive.None), named("late_row"), report.Passed, "loses exactly the 1 logged key")
+	expect(t, naiveProver(t, &source, naive.None), named("late_row"), report.Passed, "loses exactly the 2 logged keys")
 
 	takesAll := naiveProver(t, transactions.Source.Schema, naive.None)
 	takesAll.Sources[0] = &source

@@ -166,10 +166,13 @@ func (b *builder) pickDisruption() disruption {
 // simulate writes ever longer months, until the fault occurs wherever it can.
 // It goes on for a while more if the fault is in its mild form.
 func (b *builder) simulate(ctx context.Context, faults []string) (*month, error) {
-	const patience = 6
+	patience := 6
+	if b.fault == sim.LateAfterDelete {
+		patience = 30 // Small files have few deletes for a later row to follow.
+	}
 	lengths := []int{b.days}
 	if b.days == 0 {
-		lengths = []int{2, 3, 4, patience, 12, 30}
+		lengths = []int{2, 3, 4, 6, 12, 30}
 	}
 	var missed error
 	for _, days := range lengths {
@@ -204,7 +207,10 @@ func (b *builder) faultStaysInOneRun(m *sim.Month) bool {
 					return false // readMonth meets it too, and reports it.
 				}
 				winner := history.Winner(m.Options.Days)
-				if winner != nil && slices.ContainsFunc(history.Events, func(e sim.Event) bool { return e.Fault == b.fault && e.Day > winner.Day }) {
+				if winner == nil || (b.fault == sim.LateAfterDelete && !winner.Delete) {
+					continue // A key that has come back since cannot show that its delete was forgotten.
+				}
+				if slices.ContainsFunc(history.Events, func(e sim.Event) bool { return e.Fault == b.fault && e.Day > winner.Day }) {
 					return false
 				}
 			}
