@@ -89,11 +89,11 @@ func TestALookalikeIsNotNamed(t *testing.T) {
 		// hint is part of a cure, if the two mistakes cannot be told apart.
 		hint string
 	}{
-		{"newest_file_only", "contracts", "", "both rewrite_missed and newest_file_only"},
+		{"newest_file_only", "contracts", "", ""},
 		{"split_on_delimiter", "contracts", "", "both dialect and quoting"},
 		{"insert_at_mark", "devices", "reruns", ""},
 		{"max_mark", "devices", "backlog", "both future_mark and empty_file_fatal"},
-		{"repeated_keys", "orders", "shuffled", "both repeated_batch and repeated_key"},
+		{"repeated_keys", "orders", "shuffled", ""},
 	} {
 		t.Run(string(c.habit), func(t *testing.T) {
 			t.Parallel()
