@@ -41,6 +41,17 @@ linters:
             - github.com/tidemark/tidemark/internal/records
             - github.com/tidemark/tidemark/internal/words
             - github.com/tidemark/tidemark/schema
+        # File order reads dates with the cell parsers.
+        fileorder:
+          list-mode: lax
+          files:
+            - "${config-path}/internal/fileorder/**"
+            - "!$test"
+          deny: *this-module
+          allow:
+            - github.com/tidemark/tidemark/csvfile/cell
+            - github.com/tidemark/tidemark/internal/words
+            - github.com/tidemark/tidemark/schema
         # A manifest checks its defaults with the cell parsers.
         manifest:
           list-mode: lax
@@ -117,6 +128,7 @@ linters:
           deny: *this-module
           allow:
             - github.com/tidemark/tidemark/csvfile
+            - github.com/tidemark/tidemark/internal/fileorder
             - github.com/tidemark/tidemark/internal/sqlgen
             - github.com/tidemark/tidemark/internal/store
             - github.com/tidemark/tidemark/internal/refusal
@@ -133,6 +145,7 @@ linters:
             - $gostd
             - github.com/bmatcuk/doublestar
             - github.com/tidemark/tidemark/csvfile
+            - github.com/tidemark/tidemark/internal/fileorder
             - github.com/tidemark/tidemark/internal/sqlgen
             - github.com/tidemark/tidemark/internal/refusal
             - github.com/tidemark/tidemark/internal/words
@@ -165,6 +178,7 @@ linters:
           deny: *this-module
           allow:
             - github.com/tidemark/tidemark/csvfile
+            - github.com/tidemark/tidemark/internal/fileorder
             - github.com/tidemark/tidemark/internal/sqlgen
             - github.com/tidemark/tidemark/internal/store
             - github.com/tidemark/tidemark/internal/refusal

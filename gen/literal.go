@@ -42,6 +42,8 @@ func literal(v reflect.Value) *jen.Statement {
 		return jen.Qual(schemaPath, goTypes[value].constant)
 	case schema.Strategy:
 		return jen.Qual(schemaPath, "Strategy"+fieldName(value.String()))
+	case schema.Origin:
+		return jen.Qual(schemaPath, "Origin"+fieldName(value.String()))
 	case schema.Rewrites:
 		return jen.Qual(schemaPath, [...]string{"RewritesGuarded", "RewritesReplace", "RewritesAppend"}[value])
 	case schema.DuplicateKeys:

@@ -31,6 +31,8 @@ var typedSettings = []struct {
 	{[]string{"min", "max"}, []string{"int", "decimal", "float", "date", "timestamp"}},
 	{[]string{"min_length", "max_length", "pattern"}, []string{"string"}},
 	{[]string{"formats"}, []string{"date", "timestamp"}},
+	{[]string{"unit"}, []string{"int", "decimal", "float"}},
+	{[]string{"true_values", "false_values"}, []string{"bool"}},
 }
 
 func (r *sourceReader) columns() {
@@ -65,9 +67,10 @@ func (r *sourceReader) columns() {
 	}
 	for i, s := range opened {
 		s.aliases(&r.source.Columns[i], owners)
+		s.checkAgainstEarlier(r.source.Columns[i], r.source.Columns[:i])
 	}
-	if !slices.ContainsFunc(r.source.Columns, func(c schema.Column) bool { return c.FromFile == "" }) && !r.incomplete {
-		r.fail(n.position, "every column comes from the file's path", "add a column that the files hold")
+	if !slices.ContainsFunc(r.source.Columns, func(c schema.Column) bool { return c.InFile() }) && !r.incomplete {
+		r.fail(n.position, "no column comes from a cell", "add a column that the files hold")
 	}
 }
 
@@ -94,14 +97,13 @@ func (s *settings) column(form schema.CSV) (schema.Column, *valueReader) {
 	s.require("type", "one of "+strings.Join(typeNames, ", "))
 	column := schema.Column{Name: s.columnName(), Required: s.flag("required", false)}
 	column.Fake, _ = s.text("fake")
-	if re := s.regexp("from_file"); re != nil {
-		if column.FromFile = re.String(); re.NumSubexp() == 0 {
-			s.fail(s.at("from_file"), "from_file has no group", `put parentheses around the part that is the value, as in 'sales-(\d+)'`)
-		}
-	}
-	if !s.columnType(&column) {
+	typed := s.columnType(&column)
+	s.origin(&column, typed)
+	if !typed {
 		return column, nil
 	}
+	s.unit(&column)
+	s.boolWords(&column)
 	values := s.valueReader(&column, form)
 	if values != nil {
 		s.rules(&column, values)

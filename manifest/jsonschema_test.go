@@ -35,7 +35,7 @@ func TestSchemaListsTheParsersSettings(t *testing.T) {
 	for fragment, in := range map[string]section{
 		"": topSection, "#/definitions/source": sourceSection, "#/definitions/column": columnSection,
 		"#/definitions/csv": csvSection, "#/definitions/watermark": watermarkSection, "#/definitions/delete_when": deleteSection,
-		"#/definitions/reference": referenceSection,
+		"#/definitions/reference": referenceSection, "#/definitions/file_date": fileDateSection,
 	} {
 		published := slices.Sorted(maps.Keys(compileSchema(t, fragment).Properties))
 		if diff := cmp.Diff(slices.Sorted(slices.Values(in.settings)), published); diff != "" {
@@ -75,12 +75,15 @@ func TestSchemaAndParserAgree(t *testing.T) {
 		"strategy": {"ledger", "watermark", "file_time", "full"}, "rewrites": {"replace", "append", "keep"},
 		"duplicate_keys": {"last", "hold", "warn", true}, "renamed_from": {"old", 2025, "", "a/b"},
 		"references": {[]any{}, "s"}, "source": {""},
-		"snapshot": {true, "yes", 1}, "new_columns": {"rescue", "hold", "drop"},
+		"snapshot": {true, "yes", 1}, "new_columns": {"rescue", "hold", "ignore", "drop"}, "missing_columns": {"default", "hold", "drop"},
+		"files": {"", []any{}, []any{"a", "b"}, []any{"a", "a"}}, "ready_file": {"_SUCCESS", "a/b", "*.ok", ""}, "not_null": {true, false, "x"},
+		"quote": {`"`, "'", "none", "`"}, "footer": {"^Total", ""}, "century_start": {0, 1950, 9901}, "format": {"yyyyMMdd", ""},
+		"unit": {"$", "kr.", "1", "-", ""}, "position": {0, 1, 16385}, "from": {"file", "line", "path"}, "true_values": {"y"}, "false_values": {"n"},
 		"max_rejected": {0, "0", "2.5%", "100%", "101%", 0.5, "-1%"}, "expect_every": {0, "1d", "1h30m", 5, "1w", "-1d"},
-		"lookback": {0, 5, -1, "x"}, "delimiter": {";", "\t", "tab", "ab", "a", `"`, ""}, "escape": {`\`, `"`, "/"},
+		"lookback": {0, 5, -1, "x"}, "delimiter": {";", "\t", "tab", "~|~", "¦", "|x|", "123456789|", "ab", "a", `"`, ""}, "escape": {`\`, `"`, "/"},
 		"decimal": {".", ",", ";"}, "header": {false, "no"}, "skip_rows": {0, 3, -1, 1.5}, "date_order": {"dmy", "mdy", "ymd"},
 		"nulls": {"NA", []any{"NA", 0}}, "type": {"decimal", "int", "text"}, "precision": {0, 2, 38, 39}, "scale": {-1, 0, 39},
-		"min": {1}, "max": {1}, "min_length": {1}, "max_length": {0, 1}, "pattern": {"a"}, "formats": {"yyyyMMdd"}, "enum": {[]any{}, 1},
+		"min": {1}, "max": {1}, "min_length": {1}, "max_length": {0, 1}, "pattern": {"(a)"}, "formats": {"yyyyMMdd"}, "enum": {[]any{}, 1},
 	}
 	for _, in := range sections {
 		for _, name := range append([]string{"unknown", "x-shared"}, in.settings...) {
@@ -92,7 +95,7 @@ func TestSchemaAndParserAgree(t *testing.T) {
 					t.Fatal(err)
 				}
 				_, parserErr := Parse("m", data)
-				crossCheck := in.name == watermarkSection.name && name == "column" && value == nil
+				crossCheck := value == nil && (in.name == watermarkSection.name && name == "column" || name == "key")
 				if schemaErr := validate(t, published, data); (parserErr == nil) != (schemaErr == nil) && !crossCheck {
 					t.Errorf("%s of %s = %#v:\nparser: %v\nschema: %v", name, in.name, value, parserErr, schemaErr)
 				}
@@ -105,12 +108,14 @@ func TestSchemaAndParserAgree(t *testing.T) {
 func smallManifest() (root object, parts map[string]object) {
 	column, form := object{"name": "v", "type": "decimal", "scale": 0}, object{}
 	mark, deletes := object{"column": "id"}, object{"column": "id", "values": 0}
-	source := object{"files": "a", "key": "id", "columns": []any{object{"name": "id", "type": "int"}, column}, "csv": form, "watermark": mark, "delete_when": deletes}
+	date := object{"pattern": "(a)"}
+	source := object{"files": "a", "file_date": date, "key": "id", "columns": []any{object{"name": "id", "type": "int"}, column}, "csv": form, "watermark": mark, "delete_when": deletes}
 	reference := object{"source": "s", "columns": "id"}
 	child := object{"files": "b", "table": "child", "key": "id", "columns": []any{object{"name": "id", "type": "int"}}, "references": []any{reference}}
 	root = object{"version": 1, "sources": object{"s": source, "child": child}}
 	return root, map[string]object{
 		topSection.name: root, sourceSection.name: source, columnSection.name: column,
 		csvSection.name: form, watermarkSection.name: mark, deleteSection.name: deletes, referenceSection.name: reference,
+		fileDateSection.name: date,
 	}
 }

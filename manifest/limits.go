@@ -17,6 +17,7 @@ const (
 	maxEntries = 2000 // in one mapping
 	maxKey     = 256  // bytes in the name of a setting
 	maxColumns = 1000
+	maxGlobs   = 100
 	maxErrors  = 100
 )
 

@@ -113,20 +113,23 @@ func (s *settings) table(source string) schema.Table {
 	return table
 }
 
-// landingPath reads a path or glob that must stay under the landing folder.
-func (s *settings) landingPath(name string) string {
-	text, ok := s.text(name)
-	if !ok {
+// underLanding reads a path or glob that must stay under the landing folder.
+func (r *reader) underLanding(name string, n *node) string {
+	if n == nil {
 		return ""
 	}
+	text := n.text
 	parts := strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(`/\{,}`, c) })
 	switch {
+	case text == "" || n.kind == null:
+		r.fail(n.position, name+" is empty", "give it a value, or remove it")
+		return ""
 	case strings.HasPrefix(text, "/") || windowsDrive.MatchString(text) || strings.Contains(text, "://") || slices.Contains(parts, ".."):
-		s.fail(s.at(name), name+" "+words.Quote(text)+" leaves the landing folder", "write a path under the folder, and name the folder in --from")
+		r.fail(n.position, name+" "+words.Quote(text)+" leaves the landing folder", "write a path under the folder, and name the folder in --from")
 	case backslashSeparator.MatchString(text):
-		s.fail(s.at(name), name+" "+words.Quote(text)+" has a backslash", "separate folders with /, also on Windows")
+		r.fail(n.position, name+" "+words.Quote(text)+" has a backslash", "separate folders with /, also on Windows")
 	case strings.HasSuffix(text, "/") || path.Clean(text) == ".":
-		s.fail(s.at(name), name+" "+words.Quote(text)+" names a folder", "add the name of a file")
+		r.fail(n.position, name+" "+words.Quote(text)+" names a folder", "add the name of a file")
 	}
 	return path.Clean(text)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/tidemark/tidemark/csvfile/cell"
@@ -22,14 +23,24 @@ type valueReader struct {
 // valueReader also reads the column's formats, since values may use them.
 func (s *settings) valueReader(column *schema.Column, form schema.CSV) *valueReader {
 	for _, item := range s.list("formats") {
-		if _, err := newBatch(schema.Column{Type: column.Type, Formats: []string{item.text}}, form); err != nil {
-			problem, fix, _ := strings.Cut(strings.TrimPrefix(err.Error(), "column : "), "; ")
-			s.fail(item.position, problem, cmp.Or(fix, "write a pattern such as dd/MM/yyyy or M/d/yyyy H:mm"))
-			continue
+		if s.checkFormat(item.position, column.Type, item.text) {
+			column.Formats = append(column.Formats, item.text)
 		}
-		column.Formats = append(column.Formats, item.text)
 	}
-	batch, err := newBatch(*column, form)
+	return s.valueReaderOf(*column, form)
+}
+
+func (s *settings) checkFormat(at position, kind schema.Type, format string) bool {
+	_, err := newBatch(schema.Column{Type: kind, Formats: []string{format}}, schema.CSV{})
+	if err != nil {
+		problem, fix, _ := strings.Cut(strings.TrimPrefix(err.Error(), "column : "), "; ")
+		s.fail(at, problem, cmp.Or(fix, "write a pattern such as dd/MM/yyyy or M/d/yyyy H:mm"))
+	}
+	return err == nil
+}
+
+func (s *settings) valueReaderOf(column schema.Column, form schema.CSV) *valueReader {
+	batch, err := newBatch(column, form)
 	if err != nil {
 		s.fail(s.position, err.Error(), "correct the column")
 		return nil
@@ -125,7 +136,12 @@ func checker(column schema.Column) func(value string) string {
 
 func newBatch(column schema.Column, form schema.CSV) (*cell.Batch, error) {
 	// A manifest writes 1.5 whatever its files do, so only the settings for dates apply.
-	dates := schema.CSV{Timezone: form.Timezone, DateOrder: form.DateOrder}
+	dates := schema.CSV{Timezone: form.Timezone, DateOrder: form.DateOrder, CenturyStart: form.CenturyStart}
+	if column.Type == schema.Bool && len(column.TrueValues)+len(column.FalseValues) > 0 {
+		// It may write true and false too, beside the files' own words.
+		column.TrueValues = append(slices.Clip(column.TrueValues), "true")
+		column.FalseValues = append(slices.Clip(column.FalseValues), "false")
+	}
 	return cell.NewBatch(&schema.Source{CSV: dates, Columns: []schema.Column{column}}, ',')
 }
 

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/tidemark/tidemark/internal/suggest"
 	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
@@ -26,24 +24,29 @@ type sourceReader struct {
 
 func (s *settings) source(name string) (*schema.Source, []reference) {
 	s.require("files", `a glob such as "files: sales/*.csv"`)
-	s.require("key", `the columns that identify a row, such as "key: [id]"`)
 	s.require("columns", `a list such as "columns: [{name: id, type: int}]"`)
+	newColumns := s.choice("new_columns", "rescue", "hold", "ignore")
 	source := &schema.Source{
-		Name:           name,
-		Files:          s.glob(),
-		Table:          s.table(name),
-		RenamedFrom:    s.formerName(),
-		Rewrites:       schema.Rewrites(s.choice("rewrites", "replace", "append") + 1),
-		DuplicateKeys:  schema.DuplicateKeys(s.choice("duplicate_keys", "last", "hold") + 1),
-		Snapshot:       s.flag("snapshot", false),
-		MaxRejected:    s.share("max_rejected"),
-		HoldNewColumns: s.choice("new_columns", "rescue", "hold") == 1,
-		ExpectEvery:    s.duration("expect_every"),
-		CSV:            s.csv(),
+		Name:               name,
+		ReadyFile:          s.readyFile(),
+		Table:              s.table(name),
+		RenamedFrom:        s.formerName(),
+		Rewrites:           schema.Rewrites(s.choice("rewrites", "replace", "append") + 1),
+		DuplicateKeys:      schema.DuplicateKeys(s.choice("duplicate_keys", "last", "hold") + 1),
+		Snapshot:           s.flag("snapshot", false),
+		MaxRejected:        s.share("max_rejected"),
+		HoldNewColumns:     newColumns == 1,
+		IgnoreNewColumns:   newColumns == 2,
+		HoldMissingColumns: s.choice("missing_columns", "default", "hold") == 1,
+		ExpectEvery:        s.duration("expect_every"),
+		CSV:                s.csv(),
 	}
 	r := &sourceReader{settings: s, source: source}
+	r.globs()
+	r.fileDate()
 	r.columns()
-	source.Key = r.identifying("key", s.filledList("key"))
+	r.checkFooter()
+	r.key()
 	source.SequenceBy = r.identifying("sequence_by", s.list("sequence_by"))
 	if len(source.Key)+len(source.SequenceBy) > maxIdentifying {
 		s.fail(s.at("key"), "key and sequence_by have more than "+strconv.Itoa(maxIdentifying)+" columns, which no index can hold", "use fewer")
@@ -56,15 +59,6 @@ func (s *settings) source(name string) (*schema.Source, []reference) {
 // maxIdentifying leaves the history's index, of at most 32 columns on SQL
 // Server and PostgreSQL, room for rank, version and line.
 const maxIdentifying = 29
-
-func (s *settings) glob() string {
-	before := len(s.errs)
-	glob := s.landingPath("files")
-	if len(s.errs) == before && !doublestar.ValidatePattern(glob) {
-		s.fail(s.at("files"), "files "+words.Quote(glob)+" is not a valid glob", `close each [ and {, or write \[ for a real bracket`)
-	}
-	return glob
-}
 
 var percentage = regexp.MustCompile(`^(\d{1,3}(?:\.\d{1,12})?) ?%$|^(0)$`)
 
@@ -104,6 +98,38 @@ func (r *sourceReader) find(setting string, n *node) int {
 	return i
 }
 
+// key gives a source without one the key of file and line, under which every row is kept.
+func (r *sourceReader) key() {
+	if r.has("key") || r.excused["key"] {
+		r.source.Key = r.identifying("key", r.filledList("key"))
+		return
+	}
+	for _, setting := range []string{"sequence_by", "delete_when"} {
+		if n := r.nodes[setting]; n != nil && (n.kind != sequence || len(n.items) > 0) {
+			r.fail(r.at(setting), setting+" chooses among the rows of a key, and this source has none", `add the columns that identify a row, such as "key: [id]"`)
+		}
+	}
+	if slices.ContainsFunc(r.source.Columns, func(c schema.Column) bool { return c.From == schema.OriginOccurrence }) {
+		r.fail(r.position, "from: occurrence counts the rows of a key, and this source has none", "add a key that lists this column and those that equal rows share")
+	}
+	for _, added := range []schema.Column{
+		{Name: "source_file", Type: schema.String, From: schema.OriginFile, Required: true},
+		{Name: "source_line", Type: schema.Int, From: schema.OriginLine, Required: true},
+	} {
+		i := slices.IndexFunc(r.source.Columns, func(c schema.Column) bool { return strings.EqualFold(c.Name, added.Name) })
+		switch {
+		case i < 0:
+			i = len(r.source.Columns)
+			r.source.Columns, r.values = append(r.source.Columns, added), append(r.values, r.valueReaderOf(added, schema.CSV{}))
+		case r.source.Columns[i].From != added.From:
+			r.fail(r.position, "a source without a key gets the column "+added.Name+", which this one already has",
+				"add a key, or rename the column and keep its header in aliases")
+		}
+		r.source.Columns[i].Required = true
+		r.source.Key = append(r.source.Key, r.source.Columns[i].Name)
+	}
+}
+
 func (r *sourceReader) identifying(setting string, items []*node) []string {
 	var names []string
 	for _, item := range items {
@@ -128,14 +154,26 @@ func (r *sourceReader) deleteWhen() {
 		return
 	}
 	s.require("column", `"column: op"`)
-	s.require("values", `"values: [D]"`)
+	notNull := s.flag("not_null", false)
+	if !notNull {
+		s.require("values", `"values: [D]", or "not_null: true" if any value deletes`)
+	} else if s.has("values") {
+		s.fail(s.at("values"), "not_null makes any value a delete, so values has no effect", "remove one of the two")
+	}
 	items := s.filledList("values")
 	i := r.find("delete_when", s.scalar("column"))
 	if i < 0 || r.values[i] == nil {
 		return
 	}
 	column := &r.source.Columns[i]
-	r.source.DeleteWhen.Column = column.Name
+	r.source.DeleteWhen = schema.DeleteWhen{Column: column.Name, NotNull: notNull}
+	if notNull && (column.Required || column.Default != nil || column.From != schema.OriginCell) {
+		r.fail(s.at("not_null"), "column "+words.Quote(column.Name)+" is never NULL, so every row would be a delete",
+			"use a column that is not required, has no default, and is in neither key nor sequence_by")
+	}
+	if column.From == schema.OriginOccurrence {
+		r.fail(s.at("column"), "delete_when cannot follow "+words.Quote(column.Name)+", which is counted after a row is read", "use a column that the files hold")
+	}
 	for _, item := range items {
 		value, ok := r.values[i].read("delete_when value", item)
 		if ok && len(column.Enum) > 0 && !slices.Contains(column.Enum, value) {

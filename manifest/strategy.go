@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -41,10 +42,10 @@ func (r *sourceReader) watermark(s *settings) {
 	if !byFileTime {
 		s.require("column", `"column: updated_at", or follow the files' times with "strategy: file_time"`)
 	}
-	if mark.File = s.landingPath("file"); mark.File != "" {
+	if mark.File = s.underLanding("file", s.scalar("file")); mark.File != "" {
 		if !byFileTime {
 			r.fail(s.at("file"), "a watermark file holds the time of the newest file", `add "strategy: file_time", or remove file`)
-		} else if doublestar.MatchUnvalidated(r.source.Files, mark.File) {
+		} else if slices.ContainsFunc(r.source.Globs(), func(glob string) bool { return doublestar.MatchUnvalidated(glob, mark.File) }) {
 			r.fail(s.at("file"), "files also matches "+words.Quote(mark.File)+", which would be loaded as data", "narrow files, as in *.csv")
 		}
 	}

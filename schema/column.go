@@ -47,11 +47,40 @@ type Column struct {
 
 	// Aliases are other header names.
 	Aliases []string
-	// Formats are date patterns such as M/d/yyyy H:mm.
+	// Position is the cell's place in a record, from 1; 0 goes by the header.
+	Position int `json:",omitempty"`
+	// Formats are date patterns such as M/d/yyyy H:mm, or epoch_seconds,
+	// epoch_millis or excel_serial.
 	Formats []string
+	// Unit is a sign or code, such as $, that may stand before or after a number.
+	Unit string `json:",omitempty"`
+	// TrueValues and FalseValues each replace the built-in spellings of that value.
+	TrueValues, FalseValues []string `json:",omitempty"`
+	// From says what fills the column, if no cell does.
+	From Origin `json:",omitempty"`
 	// FromFile is a regular expression. Its first group, found in the file's
 	// relative path, is the cell.
 	FromFile string
 	// Fake names the gofakeit function that the simulator draws values from.
 	Fake string
 }
+
+// InFile reports whether the column's values are cells of the files.
+func (c *Column) InFile() bool { return c.From == OriginCell && c.FromFile == "" }
+
+// Origin says where a column's values come from.
+type Origin uint8
+
+const (
+	// OriginCell is a cell of the record, or the part of the path that FromFile finds.
+	OriginCell Origin = iota
+	// OriginFile is the file's path under the landing folder.
+	OriginFile
+	// OriginLine is the line on which the record starts.
+	OriginLine
+	// OriginOccurrence is n for the file's nth row with the same other key values.
+	OriginOccurrence
+)
+
+// String returns the origin as the setting from spells it.
+func (o Origin) String() string { return [...]string{"cell", "file", "line", "occurrence"}[o] }

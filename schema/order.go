@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-// ComparePaths orders two files of a source; rows of the later one win ties.
+// ComparePaths orders two files of one glob and date; rows of the later one win ties.
 //
-// Paths are compared without their trailing .gz, .csv, .tsv and .txt, byte by
-// byte, with runs of digits compared as numbers. So d9 comes before d10, and
-// "sales" before "sales (1)". Ties go by the bytes of the whole path.
+// Paths are compared without their trailing .gz, .zst, .zip, .csv, .tsv and
+// .txt, byte by byte, with runs of digits compared as numbers. So d9 comes before
+// d10, and "sales" before "sales (1)". Ties go by the bytes of the whole path.
 func ComparePaths(a, b string) int {
 	if order := compareNaturally(stem(a), stem(b)); order != 0 {
 		return order
@@ -24,7 +24,7 @@ func stem(path string) string {
 			return path
 		}
 		switch strings.ToLower(path[dot:]) {
-		case ".gz", ".csv", ".tsv", ".txt":
+		case ".gz", ".zst", ".zip", ".csv", ".tsv", ".txt":
 			path = path[:dot]
 		default:
 			return path

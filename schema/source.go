@@ -10,7 +10,13 @@ type Source struct {
 	Name string
 	// Files is a glob under the landing folder, with forward slashes.
 	Files string
-	Table Table
+	// LaterFiles are the further globs of a list. Files of a later glob rank higher.
+	LaterFiles []string `json:",omitempty"`
+	// FileDate finds a file's date in its path.
+	FileDate FileDate `json:",omitzero"`
+	// ReadyFile is a name, such as _SUCCESS. A folder's files wait until it is there.
+	ReadyFile string `json:",omitempty"`
+	Table     Table
 	// StateSchema holds Tidemark's own tables; empty means the default schema.
 	StateSchema string
 	// RenamedFrom is the source's former name, whose stored state it takes over.
@@ -33,11 +39,23 @@ type Source struct {
 	MaxRejected *float64
 	// HoldNewColumns holds a file that has a column the manifest lacks.
 	HoldNewColumns bool
+	// IgnoreNewColumns stores such a column's values nowhere, and gives no warning.
+	IgnoreNewColumns bool `json:",omitempty"`
+	// HoldMissingColumns holds a file that lacks any of the manifest's columns.
+	HoldMissingColumns bool `json:",omitempty"`
 	// ExpectEvery is how long the source may go without new content; 0 is for ever.
 	ExpectEvery time.Duration
 
 	CSV     CSV
 	Columns []Column
+}
+
+// FileDate orders files by a date in their paths. An empty Pattern means that none does.
+type FileDate struct {
+	// Pattern is a regular expression, whose first group is the date.
+	Pattern string
+	// Format is a date pattern such as dd-MM-yyyy; empty takes the built-in forms.
+	Format string
 }
 
 // Table names a table. An empty Schema is the connection's default.
@@ -59,6 +77,14 @@ type DeleteWhen struct {
 	Column string
 	// Values are canonical text.
 	Values []string
+	// NotNull makes any value a delete, in place of Values.
+	NotNull bool `json:",omitempty"`
+}
+
+// Matches reports whether a value of the column marks a delete. The value is
+// canonical text, and empty for NULL.
+func (d DeleteWhen) Matches(value string) bool {
+	return d.NotNull && value != "" || slices.Contains(d.Values, value)
 }
 
 // Reference says that some columns hold the key of another source, the parent.
@@ -120,26 +146,8 @@ const (
 	RewritesAppend
 )
 
-// CSV holds what a manifest declares about the form of a source's files.
-type CSV struct {
-	// Delimiter is an ASCII character; 0 finds it from the header.
-	Delimiter byte
-	// BackslashEscape reads \" as a quote inside a quoted cell.
-	BackslashEscape bool
-	// Encoding is a lower-case IANA name such as utf-8; empty detects it.
-	Encoding string
-	// Decimal is '.' or ','; 0 accepts whatever has only one reading.
-	Decimal byte
-	// NoHeader matches columns by position.
-	NoHeader bool
-	SkipRows int
-	// DateOrder is "dmy", "mdy" or empty.
-	DateOrder string
-	// Timezone is the IANA zone of times without an offset; empty is UTC.
-	Timezone string
-	// Nulls are spellings of NULL, besides the empty cell.
-	Nulls []string
-}
+// Globs returns Files and LaterFiles, from the lowest rank to the highest.
+func (s *Source) Globs() []string { return append([]string{s.Files}, s.LaterFiles...) }
 
 // ColumnIndex returns the position of the named column, or -1.
 func (s *Source) ColumnIndex(name string) int {

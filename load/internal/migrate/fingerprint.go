@@ -29,11 +29,17 @@ func fingerprint(source *schema.Source) string {
 	add("duplicate_keys", source.DuplicateKeys)
 	add("max_rejected", source.RejectLimit())
 	add("hold_new_columns", source.HoldNewColumns)
+	add("ignore_new_columns", source.IgnoreNewColumns)
+	add("hold_missing_columns", source.HoldMissingColumns)
 	if source.Strategy == schema.StrategyWatermark {
 		add("skips_by", source.Watermark.Column)
 	}
 	csv := source.CSV
 	add("delimiter", csv.Delimiter)
+	add("long_delimiter", csv.LongDelimiter)
+	add("quote", csv.Quote)
+	add("footer", csv.Footer)
+	add("century_start", csv.CenturyStart)
 	add("backslash", csv.BackslashEscape)
 	add("encoding", csv.Encoding)
 	add("decimal", csv.Decimal)
@@ -57,6 +63,11 @@ func fingerprint(source *schema.Source) string {
 		add("aliases", c.Aliases)
 		add("formats", c.Formats)
 		add("from_file", c.FromFile)
+		add("from", c.From)
+		add("position", c.Position)
+		add("unit", c.Unit)
+		add("true_values", c.TrueValues)
+		add("false_values", c.FalseValues)
 	}
 	return hex.EncodeToString(digest.Sum(nil)[:8])
 }

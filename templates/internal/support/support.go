@@ -5,6 +5,7 @@ package support
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tidemark/tidemark/schema"
 )
@@ -25,13 +26,18 @@ var everyTarget = []schema.Target{schema.Spark, schema.Dataflow, schema.ADF}
 
 const keepsName = "this target cannot hand one name's state to another; keep the old name here, or generate it from a manifest of its own"
 
+const useTheLoader = "load this source with tidemark load"
+
+var loaderOnly = map[schema.Target]string{schema.Spark: useTheLoader, schema.Dataflow: useTheLoader, schema.ADF: useTheLoader}
+
 var table = []row{
 	{
 		settings: []string{
 			"version", "package", "targets", "state_schema", "sources",
-			"files", "table", "key", "sequence_by", "max_rejected", "new_columns", "columns",
+			"files", "table", "key", "sequence_by", "max_rejected", "columns",
+			"new_columns: rescue", "new_columns: hold", "missing_columns: default",
 			"strategy: ledger", "rewrites: append", "duplicate_keys: last",
-			"delete_when", "delete_when.column", "delete_when.values",
+			"file_date.pattern", "file_date.format", "delete_when", "delete_when.column", "delete_when.values",
 			"watermark", "watermark.column", "watermark.lookback", "watermark.file",
 			"csv", "csv.delimiter", "csv.encoding", "csv.decimal", "csv.header", "csv.skip_rows", "csv.date_order", "csv.timezone", "csv.nulls",
 			"column.name", "column.type", "column.precision", "column.scale", "column.required", "column.default",
@@ -87,6 +93,81 @@ var table = []row{
 		supported: []schema.Target{schema.Spark, schema.Dataflow},
 		refused:   map[schema.Target]string{schema.ADF: "this target lets the later line win; use duplicate_keys: last, or the spark target"},
 		used:      func(s *schema.Source) bool { return s.DuplicateKeys == schema.DuplicateKeysHold },
+	},
+	{
+		settings: []string{"file_date"},
+		refused:  loaderOnly,
+		used:     func(s *schema.Source) bool { return s.FileDate.Pattern != "" },
+	},
+	{
+		settings: []string{"ready_file"},
+		refused:  loaderOnly,
+		used:     func(s *schema.Source) bool { return s.ReadyFile != "" },
+	},
+	{
+		settings: []string{"new_columns: ignore"},
+		refused:  loaderOnly,
+		used:     func(s *schema.Source) bool { return s.IgnoreNewColumns },
+	},
+	{
+		settings: []string{"missing_columns: hold"},
+		refused:  loaderOnly,
+		used:     func(s *schema.Source) bool { return s.HoldMissingColumns },
+	},
+	{
+		settings: []string{"delete_when.not_null"},
+		refused:  loaderOnly,
+		used:     func(s *schema.Source) bool { return s.DeleteWhen.NotNull },
+	},
+	{
+		settings: []string{"csv.quote"},
+		refused:  loaderOnly,
+		used:     func(s *schema.Source) bool { return s.CSV.Quote != "" },
+	},
+	{
+		settings: []string{"csv.footer"},
+		refused:  loaderOnly,
+		used:     func(s *schema.Source) bool { return s.CSV.Footer != "" },
+	},
+	{
+		settings: []string{"csv.century_start"},
+		refused:  loaderOnly,
+		used:     func(s *schema.Source) bool { return s.CSV.CenturyStart != 0 },
+	},
+	{
+		settings: []string{"column.from"},
+		refused:  loaderOnly,
+		used: func(s *schema.Source) bool {
+			return slices.ContainsFunc(s.Columns, func(c schema.Column) bool { return c.From != schema.OriginCell })
+		},
+	},
+	{
+		settings: []string{"column.unit"},
+		refused:  loaderOnly,
+		used: func(s *schema.Source) bool {
+			return slices.ContainsFunc(s.Columns, func(c schema.Column) bool { return c.Unit != "" })
+		},
+	},
+	{
+		settings: []string{"column.position"},
+		refused:  loaderOnly,
+		used: func(s *schema.Source) bool {
+			return slices.ContainsFunc(s.Columns, func(c schema.Column) bool { return c.Position != 0 })
+		},
+	},
+	{
+		settings: []string{"column.true_values"},
+		refused:  loaderOnly,
+		used: func(s *schema.Source) bool {
+			return slices.ContainsFunc(s.Columns, func(c schema.Column) bool { return len(c.TrueValues) > 0 })
+		},
+	},
+	{
+		settings: []string{"column.false_values"},
+		refused:  loaderOnly,
+		used: func(s *schema.Source) bool {
+			return slices.ContainsFunc(s.Columns, func(c schema.Column) bool { return len(c.FalseValues) > 0 })
+		},
 	},
 	{
 		settings: []string{"renamed_from"},
