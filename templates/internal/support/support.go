@@ -5,6 +5,7 @@ package support
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/tidemark/tidemark/schema"
@@ -176,9 +177,52 @@ var table = []row{
 	},
 }
 
+// forms are values of a supported setting that some targets refuse.
+var forms = []row{
+	{
+		settings: []string{"a list in files"},
+		refused:  loaderOnly,
+		used:     func(s *schema.Source) bool { return len(s.LaterFiles) > 0 },
+	},
+	{
+		settings: []string{"a csv.delimiter that is not one ASCII character"},
+		refused:  loaderOnly,
+		used:     func(s *schema.Source) bool { return s.CSV.LongDelimiter != "" },
+	},
+	{
+		settings: []string{"epoch_seconds, epoch_millis or excel_serial in column.formats"},
+		refused:  loaderOnly,
+		used: anyColumn(func(c schema.Column) bool {
+			return slices.ContainsFunc(c.Formats, func(f string) bool { return f == "epoch_seconds" || f == "epoch_millis" || f == "excel_serial" })
+		}),
+	},
+	{
+		settings: []string{".zip or .zst in files"},
+		refused:  loaderOnly,
+		used:     func(s *schema.Source) bool { return slices.ContainsFunc(s.Globs(), namesArchives.MatchString) },
+	},
+	{
+		settings: []string{"a source with no key"},
+		refused:  loaderOnly,
+		used:     hasNoKey,
+	},
+}
+
+var namesArchives = regexp.MustCompile(`(?i)[.{,](zip|zst)($|[,}*])`)
+
+func anyColumn(has func(schema.Column) bool) func(*schema.Source) bool {
+	return func(s *schema.Source) bool { return slices.ContainsFunc(s.Columns, has) }
+}
+
+// hasNoKey recognises the key that the manifest gives a source without one.
+func hasNoKey(s *schema.Source) bool {
+	key := s.Pick(s.Key)
+	return len(key) == 2 && key[0].From == schema.OriginFile && key[1].From == schema.OriginLine
+}
+
 // Refusals returns an error for each setting of a source that a target cannot follow.
 func Refusals(target schema.Target, source *schema.Source) (refusals []error) {
-	for _, row := range table {
+	for _, row := range slices.Concat(forms, table) {
 		if reason, refused := row.refused[target]; refused && row.used(source) {
 			refusals = append(refusals, fmt.Errorf("%s is not supported: %s", row.settings[0], reason))
 		}
