@@ -29,13 +29,6 @@ func (d *doubts) add(later doubts) {
 	}
 }
 
-// totalLabels holds, folded, what reports and pivot tables call their last row.
-var totalLabels = []string{
-	"total", "totals", "grandtotal", "grandtotals", "subtotal", "subtotals", "sum", "sumtotal", "overalltotal", "reporttotal", "reporttotals",
-	"totalgeneral", "totalgeral", "totaux", "soustotal", "totale", "totalecomplessivo", "totaal", "eindtotaal", "totalt",
-	"summe", "gesamt", "gesamtsumme", "gesamtergebnis", "razem", "итого", "всего", "合计", "总计", "合計", "総計", "합계",
-}
-
 // finishDoubts notes what shows only once the chunk is decoded.
 func (w *worker) finishDoubts() {
 	for _, line := range w.splitQuoteLines {
@@ -47,12 +40,11 @@ func (w *worker) finishDoubts() {
 	if w.doubts.lastLine == 0 {
 		return
 	}
-	const longestLabel = 64
 	p := &w.parser
 	p.MoveTo(w.lastOffset, w.doubts.lastLine)
 	p.Next()
-	if i := slices.IndexFunc(p.Cells, isFilled); i >= 0 && len(p.Cells[i]) <= longestLabel {
-		w.doubts.endsInTotal = slices.Contains(totalLabels, records.Fold(string(p.Cells[i])))
+	if i := slices.IndexFunc(p.Cells, isFilled); i >= 0 {
+		w.doubts.endsInTotal = records.IsTotalLabel(p.Cells[i])
 	}
 }
 

@@ -63,7 +63,7 @@ func (f field) goType() *jen.Statement {
 func (p *goPackage) rowFile() *jen.File {
 	f := newFile(p.name)
 	f.PackageComment(fmt.Sprintf("Package %s reads the source %s:", p.name, commentSafe(p.source.Name)))
-	f.PackageComment(fmt.Sprintf("the files %s, which fill the table %s.", commentSafe(p.source.Files), commentSafe(p.source.Table.String())))
+	f.PackageComment(fmt.Sprintf("the files %s, which fill the table %s.", commentSafe(strings.Join(p.source.Globs(), " and ")), commentSafe(p.source.Table.String())))
 	p.rowType(f)
 	p.isDeleteMethod(f)
 	p.validateMethod(f)
@@ -91,6 +91,8 @@ func (p *goPackage) describe(c *schema.Column) string {
 	note(slices.Contains(p.source.Key, c.Name), "key")
 	note(slices.Contains(p.source.SequenceBy, c.Name), "sequence_by")
 	note(p.source.Watermark.Column == c.Name, "watermark")
+	note(c.From != schema.OriginCell, "from "+c.From.String())
+	note(c.Unit != "", "in "+commentSafe(c.Unit))
 	note(c.Type == schema.Decimal, fmt.Sprintf("decimal(%d,%d)", c.Precision, c.Scale))
 	note(c.Min != "", "min "+c.Min)
 	note(c.Max != "", "max "+c.Max)
@@ -117,6 +119,11 @@ func (p *goPackage) isDeleteMethod(f *jen.File) {
 		return
 	}
 	field := p.fields[p.source.ColumnIndex(when.Column)]
+	comment(f, "IsDelete reports whether the row deletes its key. Read fills only the key,\nsequence_by, delete_when and watermark fields of such a row.")
+	if when.NotNull {
+		rowMethod(f, "IsDelete").Bool().Block(jen.Return(jen.Id("r").Dot(field.name).Dot("Valid")))
+		return
+	}
 	values := slices.Compact(slices.Sorted(slices.Values(when.Values)))
 	matches := jen.Null()
 	for i, value := range values {
@@ -131,7 +138,6 @@ func (p *goPackage) isDeleteMethod(f *jen.File) {
 		}
 		matches = jen.Id("r").Dot(field.name).Dot("Valid").Op("&&").Add(matches)
 	}
-	comment(f, "IsDelete reports whether the row deletes its key. Read fills only the key,\nsequence_by, delete_when and watermark fields of such a row.")
 	rowMethod(f, "IsDelete").Bool().Block(jen.Return(matches))
 }
 

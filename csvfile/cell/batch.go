@@ -2,6 +2,7 @@ package cell
 
 import (
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/tidemark/tidemark/schema"
 )
@@ -18,7 +19,9 @@ type Batch struct {
 	// deleteColumn is -1 if the source has no delete_when.
 	deleteColumn int
 	deleteValues []string
-	// deleteLetters holds the deleteValues of one byte.
+	// anyValueDeletes stands in for deleteValues.
+	anyValueDeletes bool
+	// deleteLetters holds the values of one byte that delete.
 	deleteLetters byteSet
 	// keyStrings lists the string columns that share keyTextLimit.
 	keyStrings   []int
@@ -58,10 +61,9 @@ func NewBatch(source *schema.Source, delimiter byte) (*Batch, error) {
 		if b.deleteValues, err = respell(&source.Columns[b.deleteColumn], "value", when.Values); err != nil {
 			return nil, fmt.Errorf("delete_when: %w", err)
 		}
-		for _, value := range b.deleteValues {
-			if len(value) == 1 {
-				b.deleteLetters[value[0]] = true
-			}
+		b.anyValueDeletes = when.NotNull
+		for c := range utf8.RuneSelf {
+			b.deleteLetters[c] = when.NotNull || containsText(b.deleteValues, []byte{byte(c)})
 		}
 	}
 	return b, nil
@@ -115,7 +117,7 @@ func (b *Batch) TwoDigitYear(column int, text []byte) (yy int, ok bool) {
 		if !format.shortYear {
 			continue
 		}
-		if m, ok := format.read(text); ok {
+		if m, ok := format.read(text, &r.notation); ok {
 			if _, fault := r.resolve(&m); fault == none {
 				return m.year % 100, true
 			}

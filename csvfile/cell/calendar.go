@@ -26,12 +26,13 @@ type moment struct {
 // parseTime returns the days of a date, or the microseconds of a timestamp.
 func (n *notation) parseTime(text []byte) (int64, fault) {
 	var value int64
-	matched, outcome := false, none
+	matched, isCount, outcome := false, false, none
 	for _, format := range n.formats {
-		m, ok := format.read(text)
+		m, ok := format.read(text, n)
 		if !ok {
 			continue
 		}
+		isCount = isCount || format.count != nil
 		next, fault := n.resolve(&m)
 		switch {
 		case fault == noSuchTime:
@@ -43,6 +44,10 @@ func (n *notation) parseTime(text []byte) (int64, fault) {
 	}
 	if matched {
 		return value, outcome
+	}
+	if isCount {
+		// A count that is out of range, such as 20260403 days, is not a date in another form.
+		return 0, noSuchTime
 	}
 	m, fault := readMoment(text, n.dateOrder)
 	if fault != none {

@@ -100,7 +100,7 @@ func (b *Batch) Float(column int) {
 func (b *Batch) Bool(column int) {
 	r, values := &b.readers[column], open(b, column, &b.Columns[column].Ints)
 	for row := range values {
-		n, fault := parseBool(b.src.Cell(row, column))
+		n, fault := r.parseBool(b.src.Cell(row, column))
 		if fault != none || !r.admits(n) {
 			n = b.read(column, row).Ints[0]
 		}

@@ -97,7 +97,7 @@ func (b *Batch) isDelete(text []byte) bool {
 			return false
 		}
 	}
-	return containsText(b.deleteValues, text)
+	return b.anyValueDeletes || containsText(b.deleteValues, text)
 }
 
 // Column calls the method of the column's type.
@@ -177,6 +177,8 @@ func (b *Batch) read(column, record int) *Vector {
 		}
 	case r.fallback != nil:
 		return r.fallback
+	case r.isSequence && b.Deleted[b.first+record]:
+		fault = unorderedDelete
 	case r.required:
 		fault = missing
 	}

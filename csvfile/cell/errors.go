@@ -43,6 +43,7 @@ type fault uint8
 const (
 	none fault = iota
 	missing
+	unorderedDelete
 	malformed
 	outOfRange
 	tooFine
@@ -70,42 +71,15 @@ type failure struct {
 	text   []byte
 }
 
-// explain words a failure, with what the file's settings add to the advice.
-func (b *Batch) explain(f failure) *Error {
-	r := &b.readers[f.column]
-	err := &Error{Column: r.column.Name, Value: string(f.text)}
-	err.Problem, err.Fix = f.fault.describe(r.column)
-	switch {
-	case f.fault == keyTooLong:
-		err.Fix = fmt.Sprintf("the text of key and sequence_by may take %d UTF-16 units in all, so choose a shorter key", b.keyTextLimit)
-	case f.fault == missing && r.neededByDelete:
-		err.Fix = "give the column a default"
-	case f.fault == skippedTime:
-		err.Problem += " in " + r.zone.location.String()
-	case f.fault == noSuchTime && r.dateOrder != "" && (&cursor{f.text}).digitRun() <= 2:
-		err.Fix = "date_order is " + r.dateOrder + "; change it, or add formats, if the file uses another"
-	case f.fault == malformed && r.readsWithOtherMark(f.text):
-		err.Problem += fmt.Sprintf(" with decimal %q", string(r.decimalMark))
-		err.Fix = "change or remove the csv setting decimal"
-	}
-	return err
-}
-
-func (r *reader) readsWithOtherMark(text []byte) bool {
-	if r.decimalMark == 0 || r.kind != schema.Int && r.kind != schema.Decimal && r.kind != schema.Float {
-		return false
-	}
-	other := notation{decimalMark: '.' + ',' - r.decimalMark}
-	_, fault := other.scanNumber(text)
-	return fault == none
-}
-
 func (f fault) describe(c *schema.Column) (problem, fix string) {
 	switch f { //nolint:exhaustive // describeRule has the rest.
 	case missing:
 		return "empty, but required", "give the column a default, or remove required"
+	case unorderedDelete:
+		return "empty in a delete", "a delete must outrank the rows that it removes, so have the source fill this cell in, " +
+			"or take the column out of sequence_by to let file order decide"
 	case malformed:
-		return describeMalformed(c.Type)
+		return describeMalformed(c)
 	case outOfRange:
 		return describeOutOfRange(c)
 	case tooFine:
@@ -119,7 +93,7 @@ func (f fault) describe(c *schema.Column) (problem, fix string) {
 	case noDateOrder:
 		return "ambiguous: day and month could swap", "set csv: {date_order: dmy} or {date_order: mdy}, or give the column formats"
 	case noCentury:
-		return "ambiguous: the year has two digits", "give the column formats, such as M/d/yy or d-MMM-yy, where yy is 20yy"
+		return "ambiguous: the year has two digits", "give the column formats, such as M/d/yy or d-MMM-yy, and set csv.century_start unless yy is 20yy"
 	case noSuchTime:
 		return "not on the calendar or clock", "add formats if its parts are in another order, or list it in nulls"
 	case skippedTime:
@@ -162,18 +136,20 @@ func shortBound(c *schema.Column, bound string) string {
 	return bound
 }
 
-func describeMalformed(kind schema.Type) (problem, fix string) {
-	const otherwise = "list it in nulls if it means no value, or use type: string"
-	switch kind {
+func describeMalformed(c *schema.Column) (problem, fix string) {
+	switch c.Type {
 	case schema.Bool:
-		return "not true, false, 1 or 0", otherwise
+		if len(c.TrueValues)+len(c.FalseValues) > 0 {
+			return "in neither true_values nor false_values", "list it in one of them"
+		}
+		return "not true, false, t, f, yes, no, y, n, 1 or 0", "give the column true_values and false_values"
 	case schema.UUID:
-		return "not a UUID", otherwise
+		return "not a UUID", "correct the file, or use type: string"
 	case schema.Date, schema.Timestamp:
-		return "not a " + kind.String() + " in a known form", "add its pattern to formats, or list it in nulls if it means no value"
+		return "not a " + c.Type.String() + " in a known form", "add its pattern to formats"
 	case schema.String, schema.Int, schema.Decimal, schema.Float:
 	}
-	return "not a number", otherwise
+	return "not a number", "correct the file, or use type: string"
 }
 
 func describeOutOfRange(c *schema.Column) (problem, fix string) {

@@ -6,9 +6,11 @@ import (
 	"strings"
 )
 
-// format is a compiled date pattern, such as M/d/yyyy H:mm.
+// format is a compiled date pattern, such as M/d/yyyy H:mm, or a count of time.
 type format struct {
 	steps []step
+	// count is set in place of steps.
+	count *count
 	// shortYear tells that the year is yy.
 	shortYear bool
 }
@@ -67,6 +69,12 @@ func stepOf(letters string) (step, error) {
 }
 
 func compileFormat(pattern string) (*format, error) {
+	if count, ok := counts[pattern]; ok {
+		return &format{count: count}, nil
+	}
+	if name := strings.ToLower(pattern); strings.HasPrefix(name, "epoch") || strings.HasPrefix(name, "excel") || strings.HasPrefix(name, "unix") {
+		return nil, errors.New("it is no name of a format; use epoch_seconds, epoch_millis or excel_serial")
+	}
 	f, twelveHours := &format{}, false
 	for rest := pattern; rest != ""; {
 		step, size, err := nextStep(rest)
@@ -127,7 +135,10 @@ func (f *format) check(twelveHours bool) error {
 }
 
 // read reports whether text has the format's shape. The date may not exist.
-func (f *format) read(text []byte) (m moment, ok bool) {
+func (f *format) read(text []byte, n *notation) (m moment, ok bool) {
+	if f.count != nil {
+		return f.count.read(text, n)
+	}
 	c := cursor{text}
 	m.day = 1
 	numbers := [...]*int{
@@ -140,7 +151,7 @@ func (f *format) read(text []byte) (m moment, ok bool) {
 		case step.most > 0:
 			ok = c.number(numbers[step.field], step.least, step.most)
 			if step.field == yearField && step.most == 2 {
-				m.year += 2000
+				m.year = n.centuryStart + (m.year+100-n.centuryStart%100)%100
 			}
 		case step.literal == " ":
 			ok = c.spaces()

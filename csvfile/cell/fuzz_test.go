@@ -5,12 +5,12 @@ import (
 	"math"
 	"math/big"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 	"unicode/utf8"
 
+	"github.com/tidemark/tidemark/internal/records"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -38,11 +38,15 @@ func numberGrammar(mark, other string) *regexp.Regexp {
 }
 
 var (
-	grammars = map[byte]*regexp.Regexp{'.': numberGrammar(".", ","), ',': numberGrammar(",", ".")}
-	nonDigit = regexp.MustCompile(`\D`)
+	grammars   = map[byte]*regexp.Regexp{'.': numberGrammar(".", ","), ',': numberGrammar(",", ".")}
+	accounting = regexp.MustCompile(`(?s)^(?:\((.*)\)|(.+)[-−])$`)
+	nonDigit   = regexp.MustCompile(`\D`)
 )
 
 func readingWith(mark byte, text string) *big.Rat {
+	if m := accounting.FindStringSubmatch(text); m != nil {
+		text = "-" + string(records.Trim([]byte(m[1]))) + m[2]
+	}
 	m := grammars[mark].FindStringSubmatch(text)
 	if m == nil || m[2]+m[3] == "" || m[4] != "" && nonDigit.MatchString(m[2]) {
 		return nil
@@ -73,7 +77,7 @@ func fuzzNumbers(f *testing.F, column setup, want func(exact *big.Rat) string) {
 		"0", "-0", "12", "-1.5", "1.500", "1,234", "1.234,50", "1 234 567,5", "1'234.5", "1e+05", "15E-1", ".5", "5.", "-.", "1.2.", "1..2",
 		"9223372036854775807", "-9223372036854775809", "999999999999999999", "9007199254740993", "0.000001", "123456789012.123456789",
 		"1e308", "2e308", "1e-308", "NULL", "−1", "1e", "12345678", "123456789", "1234567.8", "-1234567", "00000000.10",
-		"1.000.", "1,000,5",
+		"1.000.", "1,000,5", "(7.25)", "( 1,234.5 )", "(-4)", "9.10-", "-9-", "1e5−", "()", "+1-",
 	} {
 		for style := range uint8(6) {
 			f.Add(text, style)
@@ -132,12 +136,9 @@ func FuzzBool(f *testing.F) {
 	for _, text := range []string{"tRuE", "0", "t", "falſe", "1.0"} {
 		f.Add(text)
 	}
-	spelling := regexp.MustCompile(`^([01]|[tT][rR][uU][eE]|[fF][aA][lL][sS][eE])$`)
+	spellings := map[string]string{"1": "true", "true": "true", "t": "true", "y": "true", "yes": "true", "0": "false", "false": "false", "f": "false", "n": "false", "no": "false"}
 	f.Fuzz(func(t *testing.T, text string) {
-		want := ""
-		if b, _ := strconv.ParseBool(strings.ToLower(text)); spelling.MatchString(text) {
-			want = strconv.FormatBool(b)
-		}
+		want := spellings[strings.ToLower(text)]
 		if got := value(t, of(schema.Bool), text); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}

@@ -14,11 +14,17 @@ type notation struct {
 	fixed         fixedPoint
 	// isKey refuses an int that a spreadsheet has shortened: it would merge rows.
 	isKey bool
+	unit  string
 	// digits is scratch space for a number's significant digits.
 	digits []byte
 
+	// trueWords and falseWords each replace the built-in spellings, unless empty.
+	trueWords, falseWords []string
+
 	formats   []*format
 	dateOrder string
+	// centuryStart is the first year that yy spells.
+	centuryStart int
 	// zone is nil for UTC.
 	zone *zone
 	// months holds those met lately, by a hash of their text. It is nil unless
@@ -49,7 +55,7 @@ func (n *notation) parse(text []byte, v *Vector) (fault fault) {
 	case schema.Int:
 		whole, fault = n.parseInt(text)
 	case schema.Bool:
-		whole, fault = parseBool(text)
+		whole, fault = n.parseBool(text)
 	case schema.Date, schema.Timestamp:
 		whole, fault = n.parseTime(text)
 	}
@@ -65,14 +71,4 @@ func appendParsed[T any](text []byte, parse func([]byte) (T, fault), add func(T)
 		add(value)
 	}
 	return fault
-}
-
-func parseBool(text []byte) (int64, fault) {
-	switch {
-	case string(text) == "1" || equalFold(text, "true"):
-		return 1, none
-	case string(text) == "0" || equalFold(text, "false"):
-		return 0, none
-	}
-	return 0, malformed
 }

@@ -32,7 +32,7 @@ type number struct {
 }
 
 func (n *notation) scanNumber(text []byte) (num number, _ fault) {
-	text, num.negative = cutSign(text)
+	text, num.negative = n.cutAffixes(text)
 	text, exponent, hasExponent := cutExponent(text)
 	mark, fault := n.markOf(text, hasExponent)
 	if fault != none {
@@ -54,13 +54,6 @@ func (n *notation) scanNumber(text []byte) (num number, _ fault) {
 	}
 	num.exponent = exponent - len(fraction) + len(n.digits) - len(significant)
 	return num, none
-}
-
-func cutSign(text []byte) (rest []byte, negative bool) {
-	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
-		return text[1:], text[0] == '-'
-	}
-	return bytes.CutPrefix(text, []byte("\u2212"))
 }
 
 // cutExponent leaves a malformed exponent in place, to be refused with the rest.

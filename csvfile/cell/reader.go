@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -20,7 +21,7 @@ type reader struct {
 	// fallback holds the default as its only row, or is nil.
 	fallback *Vector
 
-	neededByDelete, isWatermark bool
+	neededByDelete, isSequence, isWatermark bool
 	// probe holds a value that is read but not kept.
 	probe Vector
 	// null holds one NULL.
@@ -38,7 +39,11 @@ func (r *reader) compile(source *schema.Source, column *schema.Column, delimiter
 		decimalMark:   source.CSV.Decimal,
 		pointMayGroup: column.Type == schema.Int || delimiter != ',',
 		isKey:         slices.Contains(source.Key, column.Name),
+		unit:          column.Unit,
+		trueWords:     column.TrueValues,
+		falseWords:    column.FalseValues,
 		dateOrder:     source.CSV.DateOrder,
+		centuryStart:  cmp.Or(source.CSV.CenturyStart, 2000),
 		zone:          zone,
 	}
 	r.fixed = r.fixedPoint()
@@ -47,6 +52,7 @@ func (r *reader) compile(source *schema.Source, column *schema.Column, delimiter
 	}
 	r.required = column.Required || source.Identifies(column.Name)
 	r.neededByDelete = source.Identifies(column.Name) || column.Name == source.DeleteWhen.Column
+	r.isSequence = slices.Contains(source.SequenceBy, column.Name)
 	r.isWatermark = column.Name == source.Watermark.Column
 
 	for _, pattern := range column.Formats {

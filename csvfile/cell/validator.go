@@ -32,7 +32,8 @@ func NewValidator(source *schema.Source, decoder Decoder) *Validator {
 	v.source.CSV = schema.CSV{Decimal: '.'}
 	v.source.Columns = slices.Clone(source.Columns)
 	for i := range v.source.Columns {
-		v.source.Columns[i].Formats = nil
+		c := &v.source.Columns[i]
+		c.Formats, c.TrueValues, c.FalseValues = nil, nil, nil
 	}
 	return v
 }

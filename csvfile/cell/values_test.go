@@ -119,7 +119,7 @@ func TestInts(t *testing.T) {
 		"1.500", "!decimal:", "2.000", "!decimal:", "-1,234", "!decimal:",
 		"12 34", "!number", "1,23,456", "!number", "1 234,567 890", "!number", "1 234'567", "!number", "0 123", "!number",
 		"1234 567", "!number", "-", "!number", ".", "!number", "--1", "!number", "1e", "!number", "e1", "!number",
-		"0x10", "!number", "1_000", "!number", "5%", "!number", "(5)", "!number", "NA", "!nulls",
+		"0x10", "!number", "1_000", "!number", "5%", `!unit: "%"`, "(5)", "-5", "NA", "!nulls",
 		"", "∅", "NULL", "∅", "null", "∅", `\N`, "∅")
 	of(schema.Int).in(schema.CSV{Decimal: '.'}).expect(t, "1,234", "1234", "2.000", "2", "1.500", "!whole", "1.234.567", "!decimal")
 	of(schema.Int).in(schema.CSV{Decimal: ','}).expect(t, "1.500", "1500", "2,000", "2", "1.0", "!decimal")
@@ -148,7 +148,7 @@ func TestFloats(t *testing.T) {
 }
 
 func TestBoolsAndUUIDs(t *testing.T) {
-	of(schema.Bool).expect(t, "TRUE", "true", "False", "false", "1", "true", "0", "false", "yes", "!true", "2", "!true", "NULL", "∅")
+	of(schema.Bool).expect(t, "TRUE", "true", "False", "false", "1", "true", "0", "false", "yes", "true", "2", "!true", "NULL", "∅")
 	const id = "123e4567-e89b-12d3-a456-426614174000"
 	of(schema.UUID).expect(t, id, id, strings.ToUpper(id), id, "{"+id+"}", id, strings.ReplaceAll(id, "-", ""), id,
 		id[1:], "!UUID", "g"+id[1:], "!UUID", "{"+id, "!UUID")
@@ -165,7 +165,7 @@ func TestDates(t *testing.T) {
 	of(schema.Date).expect(t, "0001-01-01", "0001-01-01", "9999-12-31", "9999-12-31", "2024-02-29", "2024-02-29",
 		"0000-01-01", "!calendar", "2100-02-29", "!calendar", "2026-04-31", "!calendar", "2026-04-03 00:00:01", "!timestamp",
 		"03/04/2026", "!date_order", "25/04/2026", "!date_order", "4.4.2026", "!date_order", "3-Apr-26", "!formats",
-		"46115", "!formats", "2026-04/03", "!formats", "2026-04-031", "!formats", "April 2026", "!formats", "3 Marchh 2026", "!formats")
+		"46115", "!excel_serial", "2026-04/03", "!formats", "2026-04-031", "!formats", "April 2026", "!formats", "3 Marchh 2026", "!formats")
 	of(schema.Date).in(schema.CSV{DateOrder: "dmy"}).expect(t, "03/04/2026", day, "3.4.2026", day, day, day, "04/25/2026", "!date_order", "03/04/26", "!formats")
 	of(schema.Date).in(schema.CSV{DateOrder: "mdy"}).expect(t, "4/3/2026", day, "3 Apr 2026", day, "4-3-2026 12:00:00 AM", day)
 }

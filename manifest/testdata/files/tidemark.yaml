@@ -11,4 +11,4 @@ sources:
   h:
     <<: *common
     files: a.csv
-    csv: {delimiter: "||", encoding: ansi, timezone: Local, decimal: comma, skip_rows: -1, date_order: ymd}
+    csv: {delimiter: pipe, encoding: ansi, timezone: Local, decimal: comma, skip_rows: -1, date_order: ymd}
