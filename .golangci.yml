@@ -38,6 +38,7 @@ linters:
           deny: *this-module
           allow:
             - github.com/tidemark/tidemark/csvfile/cell
+            - github.com/tidemark/tidemark/internal/fileorder
             - github.com/tidemark/tidemark/internal/records
             - github.com/tidemark/tidemark/internal/words
             - github.com/tidemark/tidemark/schema

@@ -35,6 +35,8 @@ func (e *RowError) Error() string {
 // FileError says why no row of a file can be trusted. A loader holds the file.
 type FileError struct {
 	Path string
+	// Member is the member of a zip that is at fault, if one is. Path then ends in it.
+	Member string
 	// Line is 0 if the whole file is at fault.
 	Line int64
 	// Reason gives the cause and the setting that resolves it.

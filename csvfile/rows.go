@@ -13,7 +13,8 @@ import (
 var errStopped = errors.New("the loop over the rows has ended")
 
 // Rows returns an iterator over a file's rows in line order, each built by
-// rowAt. Generated code wraps it as Read. It consumes r, so it runs once.
+// rowAt; those of a zip come member by member. Generated code wraps it as Read.
+// It consumes r, so it runs once.
 //
 // A [*RowError] stands for one rejected row, and the rows after it follow. Any
 // other error is the last; a [*FileError] also voids the rows before it. When
@@ -26,7 +27,7 @@ func Rows[Row any](source Source, path string, r io.Reader, rowAt func(columns [
 		switch {
 		case err == nil:
 			for _, notice := range summary.Notices {
-				place := []any{"source", source.Schema.Name, "file", path}
+				place := []any{"source", source.Schema.Name, "file", MemberPath(path, notice.Member)}
 				if notice.Line != 0 {
 					place = append(place, "line", notice.Line)
 				}

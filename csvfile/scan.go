@@ -20,8 +20,10 @@ type Source struct {
 
 // Chunk is a stretch of a file, decoded. Its memory is reused.
 type Chunk struct {
-	Rows *cell.Batch
-	// Lines holds the line at which each of Rows starts, from 1.
+	// Member names the zip's member that the chunk is from. It is empty if the file is not a zip.
+	Member string
+	Rows   *cell.Batch
+	// Lines holds the line at which each of Rows starts, from 1 in each member.
 	Lines []int64
 	// Rescued holds, for each of Rows, a JSON object of its values in columns
 	// that the manifest lacks, or NULL. It is empty if the file has none.
@@ -33,10 +35,12 @@ type Chunk struct {
 // Notice is something about a readable file that its owner should know.
 type Notice struct {
 	// Kind is column_added, column_renamed, column_moved, column_dropped or
-	// encoding; or, for a doubtful reading, stray_quote, century or total_row.
+	// encoding; or, for a doubtful reading, stray_quote, century, total_row or nested_archive.
 	Kind    string `json:"kind"`
 	Column  string `json:"column,omitempty"`
 	Message string `json:"message"`
+	// Member is the member of a zip that it is about, if any.
+	Member string `json:"member,omitempty"`
 	// Line is the first line that shows it, or 0 if it is about the whole file.
 	Line int64 `json:"line,omitempty"`
 	// RescuedAs is the key of an added column in [Chunk.Rescued], if its name is too long to be that.
@@ -46,7 +50,7 @@ type Notice struct {
 // Summary describes a file that was read to its end.
 type Summary struct {
 	Accepted, Rejected int64
-	// Header holds the file's own column names, in its order.
+	// Header holds the file's own column names, in its order. For a zip it is the first member's that has one.
 	Header  []string
 	Notices []Notice
 }
@@ -58,6 +62,9 @@ type Summary struct {
 // The path is relative to the landing folder. A [*FileError] may come after
 // chunks have been visited, and voids them. Errors of r and visit are returned
 // as they are. Scan never reads from r after it has returned.
+//
+// A zip's members are read in file order, each as a file of its own at
+// [MemberPath]. Unless r can seek, a large zip is first copied to a temporary file.
 func (s Source) Scan(ctx context.Context, path string, r io.Reader, visit func(*Chunk) error) (Summary, error) {
 	return s.scan(ctx, path, r, s.chunkSize(), visit)
 }
@@ -72,7 +79,31 @@ func (s Source) scan(ctx context.Context, path string, r io.Reader, size records
 	if err := ctx.Err(); err != nil {
 		return Summary{}, err
 	}
-	text, err := records.Open(r, s.Schema.CSV.Encoding)
+	file, err := records.Unpack(r)
+	if err != nil {
+		return Summary{}, withPath(err, path)
+	}
+	defer file.Close()
+	if err := s.sortMembers(file.Members); err != nil {
+		return Summary{}, err
+	}
+	whole := Summary{Notices: nestedNotices(file.Nested)}
+	for _, member := range file.Members {
+		part, err := s.scanMember(ctx, MemberPath(path, member.Name), member, size, visit)
+		whole.add(member.Name, part)
+		if fault, ok := errors.AsType[*FileError](err); ok && fault.Path == MemberPath(path, member.Name) {
+			fault.Member = member.Name
+		}
+		if err != nil {
+			return whole, err
+		}
+	}
+	return whole, nil
+}
+
+// scanMember reads one text, from its header to its verdict.
+func (s Source) scanMember(ctx context.Context, path string, member records.Member, size records.Size, visit func(*Chunk) error) (Summary, error) {
+	text, err := member.Open(s.Schema.CSV.Encoding)
 	if err != nil {
 		return Summary{}, withPath(err, path)
 	}
@@ -85,9 +116,14 @@ func (s Source) scan(ctx context.Context, path string, r io.Reader, size records
 		return Summary{}, withPath(err, path)
 	}
 	total := tally{layout: layout, doubts: doubts{dates: slices.Clone(layout.dates)}}
+	seen := newOccurrences(s.Schema)
 	var visitErr error
 	err = pipeline{layout, text, size}.run(ctx, func(w *worker) error {
 		total.add(w)
+		w.chunk.Member = member.Name
+		if err := seen.number(&w.chunk); err != nil {
+			return err
+		}
 		if w.chunk.Rows.Len() > 0 || len(w.chunk.Rejects) > 0 {
 			visitErr = visit(&w.chunk)
 		}
