@@ -75,6 +75,9 @@ func randomSource(r *rand.Rand, name string, lastType schema.Type) *schema.Sourc
 	if r.IntN(5) > 0 {
 		s.DeleteWhen = schema.DeleteWhen{Column: "last", Values: samples[lastType].canonical[:1+r.IntN(2)]}
 	}
+	if last := s.Columns[len(s.Columns)-1]; !last.Required && last.Default == nil && r.IntN(2) == 0 {
+		s.DeleteWhen = schema.DeleteWhen{Column: "last", NotNull: true}
+	}
 	return s
 }
 
