@@ -23,7 +23,7 @@ func (st *stager) judge(next ledger.Version) (*ledger.Hold, error) {
 			return nil, err
 		}
 		for _, t := range ties {
-			if hold := st.batch.JudgeTies(t); hold != nil {
+			if hold := st.batch.JudgeTies(next, t); hold != nil {
 				return hold, nil
 			}
 		}

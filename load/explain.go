@@ -31,6 +31,7 @@ type Explanation struct {
 
 // RowVersion is one delivered row.
 type RowVersion struct {
+	// File is ZIP/MEMBER for a row of a zip.
 	File    string    `json:"file"`
 	Line    int64     `json:"line"`
 	RunID   string    `json:"run_id"`
@@ -42,7 +43,9 @@ type RowVersion struct {
 	// Why says in a few words why this row won or lost.
 	Why string `json:"why"`
 
-	version int64
+	// delivery is the path that the ledger knows: that of the zip, for a member.
+	delivery string
+	version  int64
 }
 
 // Explain returns every stored row of a key, which is given as one value per
@@ -132,12 +135,14 @@ func (s *session) versionsOf(key []any) ([]RowVersion, error) {
 			return err
 		}
 		file := byID[next.version]
-		next.File, next.RunID, next.Applied, next.Values = file.Path, file.RunID, file.At, scanner.row(0)
+		place := file.Place(next.Line)
+		next.File, next.Line = file.Locate(next.Line)
+		next.delivery, next.RunID, next.Applied, next.Values = file.Path, file.RunID, file.At, scanner.row(0)
 		if rescued.Valid {
 			if err := json.Unmarshal([]byte(rescued.V), &next.Rescued); err != nil {
 				return fmt.Errorf("the rescued values of %s:%d are damaged: %w", next.File, next.Line, err)
 			}
-			restoreNames(next.Rescued, file.Notices)
+			restoreNames(next.Rescued, file.Notices, place.Member)
 		}
 		versions = append(versions, next)
 		return nil
@@ -147,9 +152,9 @@ func (s *session) versionsOf(key []any) ([]RowVersion, error) {
 }
 
 // restoreNames gives back their whole names to the columns that rows store under shorter ones.
-func restoreNames(rescued map[string]any, notices []csvfile.Notice) {
+func restoreNames(rescued map[string]any, notices []csvfile.Notice, member string) {
 	for _, notice := range notices {
-		if value, ok := rescued[notice.RescuedAs]; ok {
+		if value, ok := rescued[notice.RescuedAs]; ok && notice.Member == member {
 			delete(rescued, notice.RescuedAs)
 			rescued[notice.Column] = value
 		}
@@ -179,10 +184,12 @@ func decidedBy(source *schema.Source, winner, loser RowVersion) (later, earlier 
 		}
 	}
 	switch {
-	case winner.File != loser.File:
+	case winner.delivery != loser.delivery:
 		return "later file", "earlier file"
 	case winner.version != loser.version:
 		return "later version of the file", "earlier version of the file"
+	case winner.File != loser.File:
+		return "later member", "earlier member"
 	}
 	return "later line", "earlier line"
 }

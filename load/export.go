@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
+	"github.com/tidemark/tidemark/load/internal/ledger"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -29,6 +30,7 @@ func (l *Loader) Export(ctx context.Context, w io.Writer, source string, format 
 
 // Reject is a row that was not valid.
 type Reject struct {
+	// File is ZIP/MEMBER for a row of a zip.
 	File string `json:"file"`
 	// Line is where the record starts, from 1.
 	Line int64 `json:"line"`
@@ -59,10 +61,22 @@ func (l *Loader) ExportRejects(ctx context.Context, w io.Writer, source string, 
 
 // eachReject visits all rejects, or with a parameter those of one key.
 func (s *session) eachReject(visit func(Reject) error, key ...any) error {
+	files, err := s.db.ReadLedger()
+	if err != nil {
+		return err
+	}
+	zips := map[int64]ledger.Version{}
+	for _, v := range files.Where(func(v ledger.Version) bool { return len(v.Members) > 0 }) {
+		zips[v.ID] = v
+	}
 	return s.db.Query("rejects", sqlgen.Args{"ofKey": len(key) > 0}, func(rows *sql.Rows) error {
 		var r Reject
-		if err := store.Scan(rows, &r.File, &r.Line, &r.Column, &r.Reason, &r.Raw); err != nil {
+		var version int64
+		if err := store.Scan(rows, &r.File, &version, &r.Line, &r.Column, &r.Reason, &r.Raw); err != nil {
 			return err
+		}
+		if zip, ok := zips[version]; ok {
+			r.File, r.Line = zip.Locate(r.Line)
 		}
 		return visit(r)
 	}, key...)

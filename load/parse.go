@@ -28,23 +28,30 @@ type buffers struct {
 func (st *stager) parse(file ledger.File, r *plan.Reading) (err error) {
 	s := st.session
 	r.Version.Hash, r.Version.Size, err = st.consume(file, func(m *meter) error {
+		var running ledger.RunningLines
 		summary, err := s.source.Scan(s.ctx, file.Path, m, func(chunk *csvfile.Chunk) error {
 			st.progress.Bytes = st.fileStart + m.bytes.Load()
 			if !st.quiet {
 				s.loader.report(st.progress)
 			}
-			if err := st.recordRejects(chunk.Rejects, r); err != nil {
+			offset := running.Offset(chunk)
+			if err := st.recordRejects(chunk.Rejects, offset, r); err != nil {
 				return err
+			}
+			if offset > 0 {
+				for i := range chunk.Lines {
+					chunk.Lines[i] += offset
+				}
 			}
 			return st.appendRows(chunk, r)
 		})
-		r.Version.Notices = summary.Notices
+		r.Version.Notices, r.Version.Members = summary.Notices, running.Members
 		return err
 	})
 	return err
 }
 
-func (st *stager) recordRejects(rejects []csvfile.RowError, r *plan.Reading) error {
+func (st *stager) recordRejects(rejects []csvfile.RowError, offset int64, r *plan.Reading) error {
 	r.Version.Rejected += int64(len(rejects))
 	if st.rejects == nil {
 		return nil
@@ -52,7 +59,7 @@ func (st *stager) recordRejects(rejects []csvfile.RowError, r *plan.Reading) err
 	for i := range rejects {
 		reject := &rejects[i]
 		r.Findings.Reject(reject)
-		st.rejects.Add(st.session.db.Tables.Name, r.Version.ID, reject.Line, reject.Column, reject.Reason, reject.Raw, joinKey(reject.Key))
+		st.rejects.Add(st.session.db.Tables.Name, r.Version.ID, offset+reject.Line, reject.Column, reject.Reason, reject.Raw, joinKey(reject.Key))
 	}
 	if st.rejects.Bytes() < rejectBuffer {
 		return nil

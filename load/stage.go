@@ -98,7 +98,7 @@ func (st *stager) stage(d plan.Delivery) error {
 // holdFor tells the errors that concern one file from those that end the run.
 func holdFor(err error) (ledger.Hold, bool) {
 	if fault, ok := errors.AsType[*csvfile.FileError](err); ok {
-		return ledger.Hold{Cause: ledger.Malformed, Line: fault.Line, Reason: fault.Reason}, true
+		return ledger.Hold{Cause: ledger.Malformed, Member: fault.Member, Line: fault.Line, Reason: fault.Reason}, true
 	}
 	switch {
 	case errors.Is(err, ErrUnreadable), errors.Is(err, fs.ErrPermission):

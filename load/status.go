@@ -143,7 +143,7 @@ func (s *Status) describeFiles(files *ledger.Ledger) {
 	for _, v := range slices.Backward(files.Where(ledger.Version.WasRead)) {
 		s.Rejects += v.Rejected
 		for _, notice := range v.Notices {
-			s.Drift = append(s.Drift, Drift{File: v.Path, Notice: notice})
+			s.Drift = append(s.Drift, Drift{File: csvfile.MemberPath(v.Path, notice.Member), Notice: notice})
 		}
 	}
 }

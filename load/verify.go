@@ -78,10 +78,10 @@ func (s *session) verify(v *Verification) error {
 		if err := st.stageAll(p.Deliveries); err != nil {
 			return err
 		}
-		counted, paths := store.NewRecords(db.Tables.Counted), map[int64]string{}
+		counted, versions := store.NewRecords(db.Tables.Counted), map[int64]ledger.Version{}
 		for _, file := range batch.Ledger.InState(ledger.Applied) {
 			counted.Add(file.ID, file.Rank)
-			paths[file.ID] = file.Path
+			versions[file.ID] = file
 			if file.ID <= p.Start.Ledger.LastID() {
 				v.TrustedFiles, v.TrustedRows = v.TrustedFiles+1, v.TrustedRows+file.Accepted
 			}
@@ -90,7 +90,7 @@ func (s *session) verify(v *Verification) error {
 		if err := db.Insert(counted); err != nil {
 			return err
 		}
-		return s.compare(v, paths, migration.Settings.Owned, plan.Histories(rivals))
+		return s.compare(v, versions, migration.Settings.Owned, plan.Histories(rivals))
 	})
 }
 
@@ -117,7 +117,7 @@ func (s *session) planVerification() (_ *plan.Plan, rivals []plan.Rival, err err
 	return p, in.Rivals, err
 }
 
-func (s *session) compare(v *Verification, paths map[int64]string, owned bool, others []*sqlgen.Table) error {
+func (s *session) compare(v *Verification, versions map[int64]ledger.Version, owned bool, others []*sqlgen.Table) error {
 	var version, line, present sql.Null[int64]
 	var undelivered int64
 	scanner := newRowScanner(s.source.Schema, 2, &version, &line, &present)
@@ -126,8 +126,8 @@ func (s *session) compare(v *Verification, paths map[int64]string, owned bool, o
 			return err
 		}
 		d := Difference{Live: scanner.row(0), Reloaded: scanner.row(1)}
-		if d.File = paths[version.V]; d.File != "" {
-			d.Line = line.V
+		if file, counts := versions[version.V]; counts {
+			d.File, d.Line = file.Locate(line.V)
 		}
 		switch {
 		case present.V == 0:

@@ -55,6 +55,8 @@ type Version struct {
 	Accepted, Rejected, Skipped int64
 	// Notices are those of a version that was read.
 	Notices []csvfile.Notice
+	// Members are those of a zip that was read, in file order.
+	Members []Member
 	// Hold is set for a held version.
 	Hold  Hold
 	RunID string
@@ -71,7 +73,7 @@ func (v Version) equal(w Version) bool {
 	return v.ID == w.ID && v.Path == w.Path && v.State == w.State && v.Rank == w.Rank && v.Size == w.Size &&
 		v.Stamp == w.Stamp && v.Hash == w.Hash && v.Fingerprint == w.Fingerprint && v.Floor == w.Floor &&
 		v.Accepted == w.Accepted && v.Rejected == w.Rejected && v.Skipped == w.Skipped &&
-		slices.Equal(v.Notices, w.Notices) && v.Hold == w.Hold && v.RunID == w.RunID && v.At.Equal(w.At)
+		slices.Equal(v.Notices, w.Notices) && slices.Equal(v.Members, w.Members) && v.Hold == w.Hold && v.RunID == w.RunID && v.At.Equal(w.At)
 }
 
 // ByPath compares two versions in file order.
@@ -105,6 +107,8 @@ const (
 // Hold says why a file is not applied. It is stored as JSON.
 type Hold struct {
 	Cause Cause `json:"cause"`
+	// Member is the member of a zip that is at fault, if one is.
+	Member string `json:"member,omitempty"`
 	// Line is 0 if the whole file is at fault.
 	Line int64 `json:"line,omitempty"`
 	// Reason is for people, and is never parsed.
@@ -116,7 +120,7 @@ type Hold struct {
 	Sample Lines `json:"sample,omitzero"`
 }
 
-// Lines is a range of a file's lines, with both ends included. The zero value is no range.
+// Lines is a range of a file's running lines, with both ends included. The zero value is no range.
 type Lines struct {
 	First int64 `json:"first"`
 	Last  int64 `json:"last"`
@@ -132,11 +136,14 @@ func (l Lines) Len() int64 {
 
 // At puts the place before the reason, as in "a.csv:3: reason".
 func (h Hold) At(path string) string {
-	return (&csvfile.FileError{Path: path, Line: h.Line, Reason: h.Reason}).Error()
+	return (&csvfile.FileError{Path: csvfile.MemberPath(path, h.Member), Line: h.Line, Reason: h.Reason}).Error()
 }
 
-// String gives the reason with its line, if it has one.
+// String gives the reason with its member and line, if it has them.
 func (h Hold) String() string {
+	if h.Member != "" {
+		return (&csvfile.FileError{Path: h.Member, Line: h.Line, Reason: h.Reason}).Error()
+	}
 	if h.Line == 0 {
 		return h.Reason
 	}

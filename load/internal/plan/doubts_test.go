@@ -86,8 +86,8 @@ func TestTies(t *testing.T) {
 	}
 	b := accepting(t, Input{Source: &schema.Source{DuplicateKeys: schema.DuplicateKeysHold}}, nil, []string{"a"})
 	equal(t, b.TiesMayHold(b.Ledger.Entry("a").Latest()), true)
-	equal(t, b.JudgeTies(Ties{Merged: 1}), nil)
-	equal(t, b.JudgeTies(Ties{Merged: 1, Loser: 2, Winner: 3}).Line, 2)
+	equal(t, b.JudgeTies(ledger.Version{}, Ties{Merged: 1}), nil)
+	equal(t, b.JudgeTies(ledger.Version{}, Ties{Merged: 1, Loser: 2, Winner: 3}).Line, 2)
 }
 
 func TestAnotherFeedIsSuspected(t *testing.T) {

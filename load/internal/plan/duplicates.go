@@ -13,7 +13,7 @@ import (
 type Ties struct {
 	Version int64
 	Merged  int64
-	// Loser is the first line that differs from its winner, or 0 if none does.
+	// Loser is the first running line that differs from its winner, or 0 if none does.
 	Loser, Winner int64
 }
 
@@ -28,11 +28,12 @@ func (b *Batch) TiesMayHold(v ledger.Version) bool {
 }
 
 // JudgeTies returns nil if a version with these ties may be applied.
-func (b *Batch) JudgeTies(t Ties) *ledger.Hold {
+func (b *Batch) JudgeTies(v ledger.Version, t Ties) *ledger.Hold {
 	if t.Loser == 0 {
 		return nil
 	}
-	return &ledger.Hold{Cause: ledger.Malformed, Line: t.Loser, Reason: b.describeTie(t) +
+	loser := v.Place(t.Loser)
+	return &ledger.Hold{Cause: ledger.Malformed, Member: loser.Member, Line: loser.Line, Reason: b.describeTie(v, t) +
 		", and duplicate_keys is hold; remove one, add the column that tells them apart to key or sequence_by, or set duplicate_keys: last"}
 }
 
@@ -51,24 +52,28 @@ func (b *Batch) CountTies(all []Ties) {
 	if len(all) == 0 {
 		return
 	}
-	paths := map[int64]string{}
+	staged := map[int64]ledger.Version{}
 	for _, v := range b.Ledger.Where(b.Staged) {
-		paths[v.ID] = v.Path
+		staged[v.ID] = v
 	}
 	for _, t := range all {
 		b.counts.RowsMerged += t.Merged
 		if t.Loser != 0 && b.source.DuplicateKeys == schema.DuplicateKeysWarn {
-			b.note(paths[t.Version], csvfile.Notice{Kind: "duplicate_keys", Message: fmt.Sprintf(
+			v := staged[t.Version]
+			b.note(v.Path, csvfile.Notice{Kind: "duplicate_keys", Message: fmt.Sprintf(
 				"%s, so only the later counts (%d merged in all); if both are meant, add the column that tells them apart to key; "+
-					"otherwise set duplicate_keys: last, or hold", b.describeTie(t), t.Merged)})
+					"otherwise set duplicate_keys: last, or hold", b.describeTie(v, t), t.Merged)})
 		}
 	}
 }
 
-func (b *Batch) describeTie(t Ties) string {
+func (b *Batch) describeTie(v ledger.Version, t Ties) string {
 	same := "key"
 	if len(b.source.SequenceBy) > 0 {
 		same = "key and sequence_by"
+	}
+	if len(v.Members) > 0 {
+		return fmt.Sprintf("%s and %s differ but have the same %s", v.Place(t.Loser), v.Place(t.Winner), same)
 	}
 	return fmt.Sprintf("lines %d and %d differ but have the same %s", t.Loser, t.Winner, same)
 }

@@ -60,7 +60,7 @@ func (f *Findings) Reject(row *csvfile.RowError) {
 func (f *Findings) notice(path string, notices ...csvfile.Notice) {
 	for _, n := range notices {
 		routine := strings.HasPrefix(n.Kind, "column_")
-		f.notices = addTally(f.notices, tally{problem: n.Message, count: 1, routine: routine, path: path, line: n.Line})
+		f.notices = addTally(f.notices, tally{problem: n.Message, count: 1, routine: routine, path: csvfile.MemberPath(path, n.Member), line: n.Line})
 	}
 }
 

@@ -367,7 +367,7 @@ func (c *core) stage(history []record, b *Batch, d Delivery) []record {
 func (c *core) judge(history []record, b *Batch, next ledger.Version, rows []record) *ledger.Hold {
 	source := c.tables.Schema
 	if b.TiesMayHold(next) {
-		if hold := b.JudgeTies(tiesOf(source, next.ID, rows)); hold != nil {
+		if hold := b.JudgeTies(next, tiesOf(source, next.ID, rows)); hold != nil {
 			return hold
 		}
 	}

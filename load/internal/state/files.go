@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
 	"github.com/tidemark/tidemark/load/internal/ledger"
@@ -53,13 +54,22 @@ func (db *DB) writeLedger(diff ledger.Diff) error {
 	return db.Insert(rows)
 }
 
-// encodeNote returns the column note: why a version is held, or its notices, as JSON.
+// zipNote is the note of a zip that was read.
+type zipNote struct {
+	Members []ledger.Member  `json:"members"`
+	Notices []csvfile.Notice `json:"notices,omitempty"`
+}
+
+// encodeNote returns the column note: why a version is held, or its notices and any members, as JSON.
 func encodeNote(v ledger.Version) string {
 	var note []byte
 	// Strings and numbers always marshal.
-	if v.State == ledger.Held {
+	switch {
+	case v.State == ledger.Held:
 		note, _ = json.Marshal(v.Hold)
-	} else if len(v.Notices) > 0 {
+	case len(v.Members) > 0:
+		note, _ = json.Marshal(zipNote{v.Members, v.Notices})
+	case len(v.Notices) > 0:
 		note, _ = json.Marshal(v.Notices)
 	}
 	return string(note)
@@ -71,6 +81,11 @@ func decodeNote(v *ledger.Version, note string) error {
 		v.Hold = format1Hold(*v, note)
 	case v.State == ledger.Held:
 		return json.Unmarshal([]byte(note), &v.Hold)
+	case strings.HasPrefix(note, "{"):
+		var zip zipNote
+		err := json.Unmarshal([]byte(note), &zip)
+		v.Members, v.Notices = zip.Members, zip.Notices
+		return err
 	case note != "":
 		return json.Unmarshal([]byte(note), &v.Notices)
 	}
