@@ -51,7 +51,7 @@ func (p *planner) spare(d *day, slot int64, version int, kind Kind) (e event, la
 func (p *planner) misorderNames(main *file) bool {
 	const detail = "its name sorts differently as text"
 	d := main.day
-	if p.sibling(d, "-10") == "" || p.sibling(d, "-9") == "" || p.sibling(d, "-2") == "" {
+	if slices.ContainsFunc([]string{"-2", "-5", "-6", "-7", "-9", "-10"}, func(suffix string) bool { return p.sibling(d, suffix) == "" }) {
 		return false
 	}
 	if p.source.Snapshot {
@@ -71,15 +71,17 @@ func (p *planner) misorderNames(main *file) bool {
 		e, _ := p.spare(d, firstNameSpare+entity, version, NameOrder)
 		return e
 	}
-	main.addRows(NameOrder, detail, []event{row(0, 0), row(3, 0)})
+	main.addRows(NameOrder, detail, []event{row(0, 0)})
 	p.addSibling(d, "-10", main.Day, NameOrder, detail, row(1, 1), row(2, 1))
 	p.addSibling(d, "-9", main.Day, NameOrder, detail, row(0, 1), row(1, 0), row(3, 1))
 	// The same bytes under a later name are another file, and beat the one between.
-	for n, suffix := range []string{"-5", "-6", "-7"} {
-		if e, _ := p.spare(d, d.extraSpare(copiedSpare), n%2, NameOrder); p.witness >= 0 && p.sibling(d, suffix) != "" {
-			p.addSibling(d, suffix, main.Day, NameOrder, "one of three, of which the first and the last have the same bytes", e)
-		}
-	}
+	const copied = "one of three, of which the first and the last have the same bytes"
+	twin, _ := p.spare(d, d.extraSpare(copiedSpare), 0, NameOrder)
+	between, _ := p.spare(d, d.extraSpare(copiedSpare), 1, NameOrder)
+	p.addSibling(d, "-5", main.Day, NameOrder, copied, twin)
+	// The row to fall back on lies here, since the day's own file may be delivered again and bring it back.
+	p.addSibling(d, "-6", main.Day, NameOrder, copied, between, row(3, 0))
+	p.addSibling(d, "-7", main.Day, NameOrder, copied, twin)
 	if late, lasts := p.spare(d, firstNameSpare+2, 0, NameOrder); lasts && p.daysLeft(main) > 0 {
 		p.addSibling(d, "-2", main.Day+1, NameOrder, detail, late, row(4, 0))
 		// A key must fall back on its row in another file. A correction of business rows has that only by luck.

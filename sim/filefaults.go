@@ -96,10 +96,12 @@ func (p *planner) tieFile(file *file) bool {
 // resend delivers a file again: under its own name, or every other time as a copy.
 func (p *planner) resend(day int) bool {
 	files := p.settledInAnyOrder(day)
-	if len(files) == 0 {
+	settles := p.settlesAgain(p.buried...)
+	i := slices.IndexFunc(files, func(file *file) bool { return !settles(file) })
+	if i < 0 {
 		return false
 	}
-	original := files[0]
+	original := files[i]
 	again := original.again(day)
 	again.ModTime, again.unchanged = time.Time{}, true
 	name := naming.Suffixed(original.Path, " (1)")
@@ -125,6 +127,9 @@ func (p *planner) correct(day int) bool {
 		}
 		fixed := original.again(day)
 		fixed.ModTime, fixed.correction, fixed.floor = time.Time{}, true, p.floor()
+		if p.settlesAgain(p.buried...)(fixed) {
+			continue
+		}
 		if p.faults.wanted[BadRow] {
 			// With fewer good rows, the bad ones may be too many.
 			if good, bad := p.countRows(fixed); float64(bad)/float64(good+bad) > p.source.RejectLimit() {

@@ -26,6 +26,8 @@ type planner struct {
 	newest time.Time
 	// waiting are the scenes of days that had no file of their own.
 	waiting []scene
+	// buried are deleted entities that an older row has followed, which must stay the last news of them.
+	buried []int64
 	// unbroken are the ways to make a bad row that have yet to be used.
 	unbroken []brokenCell
 	// dialects counts the files in another dialect, and encodings are those still to come.

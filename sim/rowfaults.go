@@ -157,6 +157,9 @@ func (p *planner) addOlderRows(file *file, kind Kind, op operation) bool {
 			if e.op != op || fate != taken || e.fault != "" || e.dress != nil {
 				continue
 			}
+			if op == remove && len(rows) == 0 && slices.ContainsFunc(p.pending, p.settlesAgain(e.entity)) {
+				continue
+			}
 			if older, ok := p.older(*e, file.day, kind); ok {
 				rows = append(rows, older)
 			}
@@ -166,6 +169,9 @@ func (p *planner) addOlderRows(file *file, kind Kind, op operation) bool {
 		}
 	}
 	if len(rows) > 0 {
+		if op == remove {
+			p.buried = append(p.buried, rows[0].entity)
+		}
 		return file.addRows(kind, fmt.Sprintf("older than rows of day %d", p.settled(file.Day)[0].Day), rows)
 	}
 	// Give a delivery on another day its chance, unless time is running out.
@@ -182,9 +188,28 @@ func (p *planner) addOlderRows(file *file, kind Kind, op operation) bool {
 		return false
 	}
 	if op == remove {
-		file.extras = append(file.extras, extra{1, func(int) event { return newer }})
+		file.add(newer)
+		file.day.deleted++
 	}
-	return file.addRows(kind, "older than a row above it", []event{older})
+	// Only a delete of an earlier run has to be remembered, so the fault stays due, and now has one to follow.
+	return file.addRows(kind, "older than a row above it", []event{older}) && op != remove
+}
+
+// settlesAgain returns a test for the files that repeat the delete of one of
+// some entities, or withdraw a row of it. After such a file, even a loader that
+// forgets deletes may be right about that entity.
+func (f *feed) settlesAgain(entities ...int64) func(*file) bool {
+	return func(file *file) bool {
+		if len(entities) == 0 {
+			return false
+		}
+		for e, fate := range f.fileRows(file) {
+			if (e.op == remove || fate == missing) && slices.Contains(entities, e.entity) {
+				return true
+			}
+		}
+		return false
+	}
 }
 
 // older returns a version of a row that is just old enough to rank below it.

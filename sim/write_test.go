@@ -35,7 +35,7 @@ func digest(t *testing.T, dir string) string {
 }
 
 func TestTheSameSeedGivesTheSameBytesEverywhere(t *testing.T) {
-	const golden = "12b6a3ad8dbe7abe77b14e93"
+	const golden = "936aca6328f12210754ae727"
 	m := only(everySource(t), "feed", "growing_id", "row_version", "regions", "lisbon", "japan", "snapshots")
 	if got := digest(t, write(t, m, small).Dir); got != golden {
 		t.Errorf("the month hashes to %s, want %s; if the simulator changed on purpose, record the new hash", got, golden)
