@@ -14,59 +14,77 @@ import (
 
 // This file gathers the facts by which a batch judges staged rows. The verdicts are in package plan.
 
-// judge returns why a staged version must be held, or nil.
-func (st *stager) judge(next ledger.Version) (*ledger.Hold, error) {
-	db := st.session.db
-	if st.batch.TiesMayHold(next) {
-		ties, err := findTies(db, st.into, []int64{next.ID})
-		if err != nil {
-			return nil, err
-		}
-		for _, t := range ties {
-			if hold := st.batch.JudgeTies(next, t); hold != nil {
-				return hold, nil
-			}
-		}
+// judgeTies returns why a staged version must be held for its duplicate keys, or nil.
+func (st *stager) judgeTies(next ledger.Version) (*ledger.Hold, error) {
+	if !st.batch.TiesMayHold(next) {
+		return nil, nil
 	}
-	if old := st.batch.Baseline(next); old.Exists() {
-		from := db.Tables.History
-		if st.batch.Staged(old) {
-			from = st.into
-		}
-		keys, err := st.compareKeys(from, old, next, false)
-		return st.batch.Guard(keys), err
+	ties, err := findTies(st.session.db, st.into, []int64{next.ID})
+	if err != nil || len(ties) == 0 {
+		return nil, err
 	}
-	return st.judgeFirstSnapshot(next)
+	return st.batch.JudgeTies(next, ties[0]), nil
 }
 
-// judgeFirstSnapshot stages a snapshot's predecessor just long enough to compare their keys.
-func (st *stager) judgeFirstSnapshot(next ledger.Version) (*ledger.Hold, error) {
-	for _, file := range st.batch.Predecessors(next) {
-		scratch := &stager{session: st.session, batch: st.batch, into: st.into, quiet: true}
-		r := plan.Reading{Version: st.batch.Scratch(file)}
-		readErr := scratch.parse(file, &r)
-		if readErr != nil && !concernsOneFile(readErr) {
-			return nil, readErr
-		}
-		var keys plan.Overlap
-		var err error
-		if readErr == nil {
-			keys, err = st.compareKeys(st.into, r.Version, next, true)
-		}
-		if err == nil {
-			err = scratch.discard(r.Version)
-		}
-		if err != nil || keys.Old > 0 {
-			return st.batch.GuardFirst(next.Path, file.Path, keys), err
+// guard returns why a staged delivery is probably a mistake, or nil.
+func (st *stager) guard(intake *plan.Intake) (*ledger.Hold, error) {
+	if c, guarded := intake.Baseline(); guarded {
+		keys, err := st.compareKeys(c)
+		return intake.Guard(keys), err
+	}
+	for _, earlier := range intake.Predecessors() {
+		if keys, err := st.compareWithPredecessor(earlier, intake.Scratch(earlier)); err != nil || keys.Old > 0 {
+			return intake.GuardFirst(earlier, keys), err
 		}
 	}
 	return nil, nil
 }
 
-func (st *stager) compareKeys(from *sqlgen.Table, old, next ledger.Version, countNew bool) (keys plan.Overlap, err error) {
-	args := sqlgen.Args{"from": from, "old": old.ID, "table": st.into, "new": next.ID, "countNew": countNew}
+// compareWithPredecessor stages an earlier snapshot just long enough to compare
+// its keys. One that cannot be read whole has none.
+func (st *stager) compareWithPredecessor(earlier plan.Delivery, c plan.Comparison) (keys plan.Overlap, err error) {
+	scratch := &stager{session: st.session, batch: st.batch, into: st.into, quiet: true}
+	for i, part := range earlier.Parts {
+		r := plan.Reading{Version: c.Old[i]}
+		err := scratch.parse(part.File, &r)
+		if c.Old[i] = r.Version; concernsOneFile(err) {
+			return keys, scratch.discard(c.Old...)
+		} else if err != nil {
+			return keys, err
+		}
+	}
+	if keys, err = st.compareKeys(c); err != nil {
+		return keys, err
+	}
+	return keys, scratch.discard(c.Old...)
+}
+
+func (st *stager) compareKeys(c plan.Comparison) (keys plan.Overlap, err error) {
+	args := sqlgen.Args{"old": st.locate(c.Old), "new": st.locate(c.New), "countNew": c.CountNew}
 	err = st.session.db.QueryRow("compare-keys", args, &keys.Old, &keys.New, &keys.Dropped)
 	return keys, err
+}
+
+// storedRows names some versions, and the table that has their rows.
+type storedRows struct {
+	Table    *sqlgen.Table
+	Versions []int64
+}
+
+// locate finds the rows of versions. A verification has those that it staged apart from the history.
+func (st *stager) locate(versions []ledger.Version) (found []storedRows) {
+	for _, v := range versions {
+		table := st.into
+		if st.batch.Stored(v) {
+			table = st.session.db.Tables.History
+		}
+		i := slices.IndexFunc(found, func(rows storedRows) bool { return rows.Table == table })
+		if i < 0 {
+			i, found = len(found), append(found, storedRows{Table: table})
+		}
+		found[i].Versions = append(found[i].Versions, v.ID)
+	}
+	return found
 }
 
 // findTies returns the ties of those versions that have any. Most have none,

@@ -19,35 +19,57 @@ func (l *Loader) list(ctx context.Context, source *schema.Source) (plan.Listing,
 	if l.From == nil {
 		return plan.Listing{}, refusal.Errorf("the loader has no landing folder: set From")
 	}
-	glob := plan.GlobOf(source)
-	listed, err := l.From.List(ctx, glob.Base(), glob.Enters)
-	if err != nil {
-		return plan.Listing{}, err
-	}
-	folders := &folderNames{ctx: ctx, from: l.From, below: map[string][]string{}}
-	// A folder that is spelled otherwise holds near misses, unless the file system takes it for the base itself.
-	if twins := folders.spellings(glob.Base()); len(listed) == 0 || slices.Contains(twins, glob.Base()) {
-		for _, twin := range slices.DeleteFunc(twins, func(name string) bool { return name == glob.Base() }) {
-			more, _ := l.From.List(ctx, twin, glob.Enters) // It only serves a warning.
-			listed = append(listed, more...)
+	globs, folders := plan.GlobsOf(source), &folderNames{ctx: ctx, from: l.From, below: map[string][]string{}}
+	var files []ledger.File
+	for _, sameBase := range globs.ByBase() {
+		listed, err := folders.listBase(sameBase)
+		if err != nil {
+			return plan.Listing{}, err
 		}
-	}
-	files := make([]ledger.File, len(listed))
-	for i, file := range listed {
-		files[i] = ledger.File(file)
+		// One base may lie inside another.
+		seen := make(map[string]bool, len(files))
+		for _, file := range files {
+			seen[file.Path] = true
+		}
+		files = slices.Grow(files, len(listed))
+		for _, file := range listed {
+			if !seen[file.Path] {
+				files = append(files, ledger.File(file))
+			}
+		}
 	}
 	var all []*schema.Source
 	for _, other := range slices.Concat(l.Sources, l.setAside) {
 		all = append(all, other.Schema)
 	}
 	found := plan.Select(source, files, all...)
-	for _, name := range glob.NamedFolders() {
-		inside := func(file File) bool { return strings.HasPrefix(file.Path, name+"/") }
-		if !slices.ContainsFunc(listed, inside) && !slices.Contains(folders.spellings(name), name) && !folders.failed {
-			found.MissingFolders = append(found.MissingFolders, name)
+	for _, glob := range globs {
+		for _, name := range glob.NamedFolders() {
+			inside := func(file ledger.File) bool { return strings.HasPrefix(file.Path, name+"/") }
+			if !slices.Contains(found.MissingFolders, name) && !slices.ContainsFunc(files, inside) &&
+				!slices.Contains(folders.spellings(name), name) && !folders.failed {
+				found.MissingFolders = append(found.MissingFolders, name)
+			}
 		}
 	}
 	return found, ctx.Err()
+}
+
+// listBase lists the subfolder that some globs have as their base.
+func (f *folderNames) listBase(globs plan.Globs) ([]File, error) {
+	base := globs[0].Base()
+	listed, err := f.from.List(f.ctx, base, globs.Enters)
+	if err != nil {
+		return nil, err
+	}
+	// A folder that is spelled otherwise holds near misses, unless the file system takes it for the base itself.
+	if twins := f.spellings(base); len(listed) == 0 || slices.Contains(twins, base) {
+		for _, twin := range slices.DeleteFunc(twins, func(name string) bool { return name == base }) {
+			more, _ := f.from.List(f.ctx, twin, globs.Enters) // It only serves a warning.
+			listed = append(listed, more...)
+		}
+	}
+	return listed, nil
 }
 
 // folderNames finds out which subfolders exist, by what a listing of their parent asks to enter.

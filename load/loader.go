@@ -70,7 +70,7 @@ type Progress struct {
 func newProgress(source Source, deliveries []plan.Delivery) Progress {
 	progress := Progress{Source: source.Schema.Name}
 	for _, d := range deliveries {
-		progress.TotalBytes += d.File.Size
+		progress.TotalBytes += d.Size()
 	}
 	return progress
 }

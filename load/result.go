@@ -61,6 +61,8 @@ type Result struct {
 	DryRun    bool    `json:"dry_run,omitempty"`
 	// Held lists the files that were not applied. Each is also logged.
 	Held []HeldFile `json:"held,omitempty"`
+	// FilesWaiting counts the files that wait for their ready_file.
+	FilesWaiting int64 `json:"files_waiting,omitempty"`
 	// Error says why the run failed. The counts then cover what was committed.
 	Error string `json:"error,omitempty"`
 	// Stopped is set if the error is only that the context was cancelled.
@@ -74,7 +76,7 @@ type HeldFile struct {
 	Since  time.Time `json:"since"`
 }
 
-// heldFiles lists a ledger's held files in file order.
+// heldFiles lists a ledger's held files by path.
 func heldFiles(files *ledger.Ledger) []HeldFile {
 	versions := files.InState(ledger.Held)
 	slices.SortFunc(versions, ledger.ByPath)
@@ -83,6 +85,14 @@ func heldFiles(files *ledger.Ledger) []HeldFile {
 		held[i] = HeldFile{File: v.Path, Reason: v.Hold.String(), Since: v.At}
 	}
 	return held
+}
+
+// waitingFiles lists, by path, the files that wait for their ready_file.
+func waitingFiles(files *ledger.Ledger) (paths []string) {
+	for _, v := range slices.SortedFunc(slices.Values(files.InState(ledger.Unready)), ledger.ByPath) {
+		paths = append(paths, v.Path)
+	}
+	return paths
 }
 
 // Outcome is how a run ended.

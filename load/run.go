@@ -196,6 +196,9 @@ func (r *run) result(source Source, err error) Result {
 	if r.state.Ledger != nil {
 		result.Held = heldFiles(r.state.Ledger)
 	}
+	if r.plan != nil {
+		result.FilesWaiting = r.plan.FilesWaiting()
+	}
 	if err != nil {
 		result.Error, result.Stopped = err.Error(), errors.Is(err, context.Canceled)
 	}

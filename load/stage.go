@@ -40,13 +40,13 @@ type stager struct {
 func (st *stager) stageAll(deliveries []plan.Delivery) error {
 	for _, d := range deliveries {
 		if err := st.stage(d); err != nil {
-			return withPath(d.File.Path, err)
+			return err
 		}
 	}
 	for d, again := st.batch.Reconsider(); again; d, again = st.batch.Reconsider() {
-		st.progress.TotalBytes += d.File.Size
+		st.progress.TotalBytes += d.Size()
 		if err := st.stage(d); err != nil {
-			return withPath(d.File.Path, err)
+			return err
 		}
 	}
 	st.progress.File = ""
@@ -68,30 +68,49 @@ func withPath(path string, err error) error {
 // maxReads is how often a file that keeps changing is read before it is held.
 const maxReads = 3
 
-// stage applies a file whole, or holds it whole.
+// stage applies a delivery whole, or holds it whole.
 func (st *stager) stage(d plan.Delivery) error {
-	st.fileStart, st.progress.File = st.progress.Bytes, d.File.Path
-	err := st.read(d)
+	intake := st.batch.Open(d)
+	for _, part := range intake.Parts {
+		if err := st.stagePart(intake, part); err != nil {
+			return withPath(part.Path, err)
+		}
+	}
+	hold, err := st.guard(intake)
+	if err == nil {
+		err = st.discard(intake.Close(hold)...)
+	}
+	if err != nil {
+		return withPath(d.Path(), err)
+	}
+	return nil
+}
+
+// stagePart reads a file, and tries again if it changes meanwhile.
+func (st *stager) stagePart(intake *plan.Intake, part plan.Part) error {
+	st.fileStart, st.progress.File = st.progress.Bytes, part.Path
+	err := st.read(intake, part)
 	for reads := 1; errors.Is(err, ErrChanged) || errors.Is(err, fs.ErrNotExist); reads++ {
-		file, listed, listErr := relist(st.session.ctx, st.session.loader.From, d.File.Path)
+		file, listed, listErr := relist(st.session.ctx, st.session.loader.From, part.Path)
 		if listErr != nil {
 			return listErr
 		}
 		if !listed {
-			st.batch.Gone(d.File.Path)
+			intake.Gone(part.Path)
 			return nil
 		}
-		if reads == maxReads {
+		// The ready_file that was listed does not vouch for what has been written since.
+		if reads == maxReads || st.session.source.Schema.ReadyFile != "" {
 			break
 		}
-		d.File = file
-		err = st.read(d)
+		part.File = file
+		err = st.read(intake, part)
 	}
 	hold, isHold := holdFor(err)
 	if !isHold {
 		return err
 	}
-	st.batch.Hold(d.File, hold, "")
+	intake.Hold(part.File, hold)
 	return nil
 }
 
@@ -116,56 +135,56 @@ func concernsOneFile(err error) bool {
 	return isHold
 }
 
-// read makes one attempt at a file. Unless the file is accepted, it leaves none of its rows behind.
-func (st *stager) read(d plan.Delivery) (err error) {
+// read makes one attempt at a file. Unless the intake takes the file, it leaves none of its rows behind.
+func (st *stager) read(intake *plan.Intake, part plan.Part) (err error) {
 	var hash string
-	if st.batch.NeedsHash(d) {
-		if hash, err = st.hash(d.File); err != nil {
+	if intake.NeedsHash(part) {
+		if hash, err = st.hash(part.File); err != nil {
 			return err
 		}
 	}
-	next, parse := st.batch.Begin(d, hash)
+	next, parse := intake.Begin(part, hash)
 	if !parse {
 		return nil
 	}
 	r := plan.Reading{Version: next}
-	if err := st.parse(d.File, &r); err != nil {
+	if err := st.parse(part.File, &r); err != nil {
 		if concernsOneFile(err) {
 			return cmp.Or(st.discard(r.Version), err)
 		}
 		return err
 	}
-	hold, err := st.judge(r.Version)
+	hold, err := st.judgeTies(r.Version)
 	if err != nil {
 		return err
 	}
 	if hold != nil {
-		hash = ""
-		if hold.Cause == ledger.Guarded {
-			hash = r.Version.Hash
-		}
-		st.batch.Hold(d.File, *hold, hash)
+		intake.Hold(part.File, *hold)
 		return st.discard(r.Version)
 	}
-	st.batch.Accept(d.File, r)
+	intake.Read(part.File, r)
 	return nil
 }
 
-// discard takes back the rows and rejects of a version that is not accepted.
-func (st *stager) discard(v ledger.Version) error {
-	db, ids := st.session.db, []int64{v.ID}
-	if v.Accepted > 0 {
-		if err := db.ExecOnVersions("delete-rows", st.into, ids); err != nil {
-			return err
+// discard takes back the rows and rejects of versions that are not accepted.
+func (st *stager) discard(versions ...ledger.Version) error {
+	var withRows, withRejects []int64
+	for _, v := range versions {
+		if v.Accepted > 0 {
+			withRows = append(withRows, v.ID)
+		}
+		if v.Rejected > 0 && st.rejects != nil {
+			withRejects = append(withRejects, v.ID)
 		}
 	}
-	if v.Rejected == 0 || st.rejects == nil {
-		return nil
+	db := st.session.db
+	if err := db.ExecOnVersions("delete-rows", st.into, withRows); err != nil || len(withRejects) == 0 {
+		return err
 	}
 	if err := st.flushRejects(); err != nil {
 		return err
 	}
-	return db.ExecOnVersions("delete-versions", st.rejects.Table, ids)
+	return db.ExecOnVersions("delete-versions", st.rejects.Table, withRejects)
 }
 
 func (st *stager) flushRejects() error {

@@ -20,6 +20,8 @@ type Status struct {
 	Files   int64      `json:"files"`
 	Rejects int64      `json:"rejects"`
 	Held    []HeldFile `json:"held"`
+	// Waiting names the files that waited for their ready_file in the last run.
+	Waiting []string `json:"waiting,omitempty"`
 	// Drift lists how the files differ from the manifest, and what was doubtful in them, newest first.
 	Drift []Drift `json:"drift"`
 	// LastContent is when new content was last applied; zero if never.
@@ -140,6 +142,7 @@ func (s *session) readStatus() (Status, error) {
 
 func (s *Status) describeFiles(files *ledger.Ledger) {
 	s.Files, s.Held, s.Drift = files.FilesRead(), heldFiles(files), []Drift{}
+	s.Waiting = waitingFiles(files)
 	for _, v := range slices.Backward(files.Where(ledger.Version.WasRead)) {
 		s.Rejects += v.Rejected
 		for _, notice := range v.Notices {

@@ -24,11 +24,13 @@ type Verification struct {
 	// another source delivered them.
 	Foreign int64 `json:"foreign"`
 	// TrustedRows of TrustedFiles file versions were taken from the history,
-	// because the file is gone, held, or has been appended to since.
+	// because the file is gone, held or waiting, or has been appended to since.
 	TrustedFiles int64 `json:"trusted_files"`
 	TrustedRows  int64 `json:"trusted_rows"`
 	// Unopened names the files among them that are still listed but cannot be opened.
 	Unopened []string `json:"unopened,omitempty"`
+	// FilesWaiting counts the files that were not read because they wait for their ready_file.
+	FilesWaiting int64 `json:"files_waiting,omitempty"`
 	// Differences holds the first 10,000, by key.
 	Differences []Difference `json:"differences,omitempty"`
 	Held        []HeldFile   `json:"held,omitempty"`
@@ -82,11 +84,11 @@ func (s *session) verify(v *Verification) error {
 		for _, file := range batch.Ledger.InState(ledger.Applied) {
 			counted.Add(file.ID, file.Rank)
 			versions[file.ID] = file
-			if file.ID <= p.Start.Ledger.LastID() {
+			if batch.Stored(file) {
 				v.TrustedFiles, v.TrustedRows = v.TrustedFiles+1, v.TrustedRows+file.Accepted
 			}
 		}
-		v.Held, v.Unopened = heldFiles(batch.Ledger), batch.Unopened
+		v.Held, v.Unopened, v.FilesWaiting = heldFiles(batch.Ledger), batch.Unopened, p.FilesWaiting()
 		if err := db.Insert(counted); err != nil {
 			return err
 		}

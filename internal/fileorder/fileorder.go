@@ -80,6 +80,17 @@ func (o *Order) SameSnapshot(a, b string) bool {
 	return a == b || o != nil && o.pattern != nil && o.placeOf(a).undated == nil && o.compareGroups(a, b) == 0
 }
 
+// CompareSnapshots orders the snapshots of two files. It is 0 for parts of one.
+func (o *Order) CompareSnapshots(a, b string) int {
+	if o.SameSnapshot(a, b) {
+		return 0
+	}
+	return o.Compare(a, b)
+}
+
+// Declared reports whether the manifest orders two files, by glob or by date, and not just their paths.
+func (o *Order) Declared(a, b string) bool { return o.compareGroups(a, b) != 0 }
+
 // Date returns a file's file_date, or the zero time if the source has no such
 // setting. The error is the reason to hold a file that has no date.
 func (o *Order) Date(path string) (time.Time, error) {

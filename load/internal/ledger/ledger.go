@@ -13,7 +13,7 @@ type Entry struct {
 	// Read holds the applied or superseded versions, oldest first. Copies of
 	// the ledger share the slice, so it is replaced and never changed.
 	Read []Version
-	// Unread is the present content if that is held, waiting or skipped.
+	// Unread is the present content if that is held, waiting, unready or skipped.
 	Unread Version
 }
 
@@ -27,7 +27,9 @@ func (e Entry) Latest() Version {
 
 // Due reports whether an earlier run decided to read the file. It is then
 // judged by the mark of that run, however far the mark has moved since.
-func (e Entry) Due() bool { return e.Unread.State == Held || e.Unread.State == Waiting }
+func (e Entry) Due() bool {
+	return e.Unread.State == Held || e.Unread.State == Waiting || e.Unread.State == Unready
+}
 
 // Ledger is a source's file versions, by path.
 type Ledger struct {
@@ -120,7 +122,7 @@ func (l *Ledger) SetUnread(v Version) {
 	l.entries[v.Path] = e
 }
 
-// ClearUnread forgets that a path is held, waiting or skipped.
+// ClearUnread forgets that a path is held, waiting, unready or skipped.
 func (l *Ledger) ClearUnread(path string) {
 	if e := l.entries[path]; e.Unread.Exists() {
 		l.entries[path] = Entry{Read: e.Read}
@@ -168,16 +170,6 @@ func (l *Ledger) Loaded() bool {
 		}
 	}
 	return false
-}
-
-// Last returns the version in a state that comes last in file order, or the
-// zero value. Of one path's versions, that is the newest.
-func (l *Ledger) Last(state State) Version {
-	versions := l.InState(state)
-	if len(versions) == 0 {
-		return Version{}
-	}
-	return slices.MaxFunc(versions, func(a, b Version) int { return cmp.Or(ByPath(a, b), cmp.Compare(a.ID, b.ID)) })
 }
 
 // find returns this ledger's record of a version, or the zero value.

@@ -51,15 +51,15 @@ func TestEditsShowInTheDiffAlone(t *testing.T) {
 
 func TestQueries(t *testing.T) {
 	l, none := sample(), New()
-	same(t, []any{l.Empty(), l.Loaded(), l.FilesRead(), l.LastID(), l.Last(Applied).Path, l.Entry("d8").Due()}, "[false true 2 3 d10 true]")
-	same(t, []any{none.Empty(), none.Loaded(), none.Last(Applied).Exists(), none.Entry("d8").Latest().Exists()}, "[true false false false]")
+	same(t, []any{l.Empty(), l.Loaded(), l.FilesRead(), l.LastID(), l.AppliedSnapshot(nil).Path(), l.Entry("d8").Due()}, "[false true 2 3 d10 true]")
+	same(t, []any{none.Empty(), none.Loaded(), none.AppliedSnapshot(nil).Exists(), none.Entry("d8").Latest().Exists()}, "[true false false false]")
 	same(t, Hold{Line: 3, Reason: "why"}.At("a.csv"), "a.csv:3: why")
 	same(t, []Hold{{Line: 3, Reason: "why"}, {Reason: "why"}}, "[line 3: why why]")
 }
 
 func TestRankMakesRoomAndSaysWhatMoved(t *testing.T) {
 	l := sample()
-	ranks, moved := l.Rank([]string{"d9"})
+	ranks, moved := l.Rank(nil, []string{"d9"})
 	if ranks["d8"] >= ranks["d9"] || ranks["d9"] >= ranks["d10"] || len(moved) == 0 {
 		t.Errorf("the ranks are %v, and %v moved", ranks, moved)
 	}

@@ -1,9 +1,10 @@
 package ledger
 
 import (
+	"maps"
 	"slices"
 
-	"github.com/tidemark/tidemark/schema"
+	"github.com/tidemark/tidemark/internal/fileorder"
 )
 
 // A rank stands for a path's place in file order, so that the database sorts
@@ -22,7 +23,7 @@ type place struct {
 
 // rankPaths returns a rank for each new path, and for each ranked path that
 // has to move to make room.
-func rankPaths(ranked map[string]int64, fresh []string) map[string]int64 {
+func rankPaths(order *fileorder.Order, ranked map[string]int64, fresh []string) map[string]int64 {
 	places := make([]place, 0, len(ranked)+len(fresh))
 	for path, rank := range ranked {
 		places = append(places, place{path, rank, true})
@@ -30,7 +31,7 @@ func rankPaths(ranked map[string]int64, fresh []string) map[string]int64 {
 	for _, path := range fresh {
 		places = append(places, place{path: path})
 	}
-	slices.SortFunc(places, func(a, b place) int { return schema.ComparePaths(a.path, b.path) })
+	slices.SortFunc(places, func(a, b place) int { return order.Compare(a.path, b.path) })
 
 	for i := range places {
 		if !places[i].ranked {
@@ -78,30 +79,53 @@ func spread(places []place, from int) {
 
 // Rank gives a rank to each of the paths, and returns the ranks by path. It
 // also returns the applied versions whose rank moved to make room.
-func (l *Ledger) Rank(paths []string) (ranks map[string]int64, moved []Version) {
-	ranks = map[string]int64{}
+func (l *Ledger) Rank(order *fileorder.Order, paths []string) (ranks map[string]int64, moved []Version) {
 	if len(paths) == 0 {
-		return ranks, nil
+		return nil, nil
 	}
-	for path, e := range l.entries {
-		if v := e.Latest(); v.Exists() {
-			ranks[path] = v.Rank
-		}
-	}
+	ranks = l.ranks()
 	var fresh []string
 	for _, path := range paths {
 		if _, known := ranks[path]; !known {
 			fresh = append(fresh, path)
 		}
 	}
-	for path, rank := range rankPaths(ranks, fresh) {
-		ranks[path] = rank
-		for _, v := range l.entries[path].Read {
-			v.Rank = rank
-			if l.Update(v); v.State == Applied {
-				moved = append(moved, v)
-			}
-		}
+	for path, rank := range rankPaths(order, ranks, fresh) {
+		ranks[path], moved = rank, append(moved, l.move(path, rank)...)
 	}
 	return ranks, moved
+}
+
+// Reorder deals the ranks out again, for a file order that has changed. It
+// returns the applied versions whose rank moved.
+func (l *Ledger) Reorder(order *fileorder.Order) (moved []Version) {
+	ranks := l.ranks()
+	places := slices.Sorted(maps.Values(ranks))
+	for i, path := range slices.SortedFunc(maps.Keys(ranks), order.Compare) {
+		if ranks[path] != places[i] {
+			moved = append(moved, l.move(path, places[i])...)
+		}
+	}
+	return moved
+}
+
+func (l *Ledger) ranks() map[string]int64 {
+	ranks := make(map[string]int64, len(l.entries))
+	for path, e := range l.entries {
+		if v := e.Latest(); v.Exists() {
+			ranks[path] = v.Rank
+		}
+	}
+	return ranks
+}
+
+// move gives a path's versions a rank, and returns the applied ones.
+func (l *Ledger) move(path string, rank int64) (applied []Version) {
+	for _, v := range l.entries[path].Read {
+		v.Rank = rank
+		if l.Update(v); v.State == Applied {
+			applied = append(applied, v)
+		}
+	}
+	return applied
 }

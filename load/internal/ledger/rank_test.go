@@ -23,7 +23,7 @@ func TestRanksFollowFileOrderAndRarelyMove(t *testing.T) {
 	} {
 		ranks, moves := map[string]int64{"b": rankGap, "y": 2 * rankGap}, 0
 		for n := range files {
-			changed := rankPaths(ranks, []string{path(n)})
+			changed := rankPaths(nil, ranks, []string{path(n)})
 			maps.Copy(ranks, changed)
 			moves += len(changed) - 1
 		}

@@ -23,13 +23,15 @@ type State string
 const (
 	// Applied has its rows in the history.
 	Applied State = "applied"
-	// Superseded is a snapshot that was read, but a later one counts.
+	// Superseded is part of a snapshot that was read, but a later one counts.
 	Superseded State = "superseded"
 	// Held was not applied; see [Hold].
 	Held State = "held"
 	// Waiting is in a backlog that has begun to commit. It keeps the mark of
 	// that run, so that a crash does not push it out of the window.
 	Waiting State = "waiting"
+	// Unready waits for a ready_file. It keeps the mark of the run that first saw it.
+	Unready State = "unready"
 	// Skipped was older than the window of strategy file_time.
 	Skipped State = "skipped"
 )
@@ -76,7 +78,7 @@ func (v Version) equal(w Version) bool {
 		slices.Equal(v.Notices, w.Notices) && slices.Equal(v.Members, w.Members) && v.Hold == w.Hold && v.RunID == w.RunID && v.At.Equal(w.At)
 }
 
-// ByPath compares two versions in file order.
+// ByPath compares two versions by their paths alone, as lists for people do.
 func ByPath(a, b Version) int { return schema.ComparePaths(a.Path, b.Path) }
 
 // IDs returns the versions' numbers.
@@ -102,6 +104,10 @@ const (
 	Guarded Cause = "guarded"
 	// Violation means that the database would not take the file's rows.
 	Violation Cause = "violation"
+	// Undated files have no date that file_date can read.
+	Undated Cause = "undated"
+	// Incomplete files are held only because another part of their snapshot cannot be applied.
+	Incomplete Cause = "incomplete"
 )
 
 // Hold says why a file is not applied. It is stored as JSON.

@@ -21,10 +21,13 @@ type Settings struct {
 	// Former lists the tables that the source has filled and left.
 	Former []FormerTable `json:"former,omitempty"`
 
-	// Files is the glob, and Folder a digest of the landing folder's location.
+	// Files names the globs, and Folder a digest of the landing folder's location.
 	// Format 1 recorded neither.
 	Files  string `json:"files,omitempty"`
 	Folder string `json:"folder,omitempty"`
+	// Globs, if there are several, and FileDate are what the ranks were given by.
+	Globs    []string `json:"globs,omitempty"`
+	FileDate FileDate `json:"file_date,omitzero"`
 	// RenamedFrom is set once the setting has been seen, so that it acts only once.
 	RenamedFrom string `json:"renamed_from,omitempty"`
 	// Covers names the other sources of the same table all of whose file
@@ -35,16 +38,40 @@ type Settings struct {
 	SequenceBy []string `json:"sequence_by,omitempty"`
 	Columns    []string `json:"columns"`
 	// Types has every column of the history, also those that have left the manifest.
-	Types        map[string]ColumnType `json:"types"`
-	DeleteColumn string                `json:"delete_column,omitempty"`
-	DeleteValues []string              `json:"delete_values,omitempty"`
-	Snapshot     bool                  `json:"snapshot,omitempty"`
-	Appends      bool                  `json:"appends,omitempty"`
+	Types         map[string]ColumnType `json:"types"`
+	DeleteColumn  string                `json:"delete_column,omitempty"`
+	DeleteValues  []string              `json:"delete_values,omitempty"`
+	DeleteNotNull bool                  `json:"delete_not_null,omitempty"`
+	Snapshot      bool                  `json:"snapshot,omitempty"`
+	Appends       bool                  `json:"appends,omitempty"`
 	// Mark says what the watermark follows.
 	Mark        string `json:"mark,omitempty"`
 	Fingerprint string `json:"fingerprint"`
 	// Settled is the digest of a listing that the last run left nothing to do for.
 	Settled string `json:"settled,omitempty"`
+}
+
+// FileDate is file_date, with those csv settings that decide how its dates read.
+type FileDate struct {
+	Pattern      string `json:"pattern"`
+	Format       string `json:"format,omitempty"`
+	DateOrder    string `json:"date_order,omitempty"`
+	CenturyStart int    `json:"century_start,omitempty"`
+}
+
+func fileDateOf(source *schema.Source) FileDate {
+	if source.FileDate.Pattern == "" {
+		return FileDate{}
+	}
+	return FileDate{source.FileDate.Pattern, source.FileDate.Format, source.CSV.DateOrder, source.CSV.CenturyStart}
+}
+
+// NameGlobs spells the setting files: one glob, or a list in brackets.
+func NameGlobs(source *schema.Source) string {
+	if len(source.LaterFiles) == 0 {
+		return source.Files
+	}
+	return "[" + strings.Join(source.Globs(), ", ") + "]"
 }
 
 // ColumnType is a type as a manifest spells it.
@@ -64,10 +91,14 @@ func (t ColumnType) String() string {
 // SettingsOf returns the settings that a source has in its manifest.
 func SettingsOf(source *schema.Source) Settings {
 	s := Settings{
-		Schema: source.Table.Schema, Table: source.Table.Name, Files: source.Files, RenamedFrom: source.RenamedFrom,
+		Schema: source.Table.Schema, Table: source.Table.Name, Files: NameGlobs(source), RenamedFrom: source.RenamedFrom,
 		Key: source.Key, SequenceBy: source.SequenceBy, Types: map[string]ColumnType{},
 		DeleteColumn: source.DeleteWhen.Column, DeleteValues: slices.Sorted(slices.Values(source.DeleteWhen.Values)),
 		Snapshot: source.Snapshot, Appends: source.Appends(), Fingerprint: fingerprint(source),
+		DeleteNotNull: source.DeleteWhen.NotNull, FileDate: fileDateOf(source),
+	}
+	if len(source.LaterFiles) > 0 {
+		s.Globs = source.Globs()
 	}
 	for _, column := range source.Columns {
 		s.Columns = append(s.Columns, column.Name)
@@ -108,8 +139,10 @@ func (s Settings) shapeChange(next Settings) string {
 // meaningChange names an edit that changes what stored rows mean, or is empty.
 func (s Settings) meaningChange(next Settings) string {
 	switch {
-	case s.DeleteColumn != next.DeleteColumn || !slices.Equal(s.DeleteValues, next.DeleteValues):
+	case s.DeleteColumn != next.DeleteColumn || !slices.Equal(s.DeleteValues, next.DeleteValues) || s.DeleteNotNull != next.DeleteNotNull:
 		return "delete_when has changed"
+	case s.FileDate.Pattern != next.FileDate.Pattern || s.FileDate.Format != next.FileDate.Format:
+		return "file_date has changed"
 	case s.Snapshot != next.Snapshot:
 		return "snapshot has changed"
 	case s.Appends && !next.Appends:

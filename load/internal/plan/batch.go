@@ -23,10 +23,8 @@ type Group struct {
 	Sample ledger.Lines
 }
 
-// Batch keeps the books of one transaction. For each delivery the caller asks
-// [Batch.Begin] whether to parse it, and then reports with [Batch.Accept],
-// [Batch.Hold] or [Batch.Gone]. It ends with [Batch.EndReading], [Batch.Merge]
-// and [Batch.Commit].
+// Batch keeps the books of one transaction. The caller takes each delivery
+// through an [Intake], and ends with [Batch.EndReading], [Batch.Merge] and [Batch.Commit].
 type Batch struct {
 	// Ledger is the one that results.
 	Ledger *ledger.Ledger
@@ -47,14 +45,16 @@ type Batch struct {
 	ranks  map[string]int64
 
 	// snapshot is the one that counts so far; those before it are superseded.
-	snapshot ledger.Version
+	snapshot ledger.Snapshot
+	// renewed is set if the snapshot is one that this batch brought, and not the old one read again.
+	renewed bool
 	// forgettable is the applied snapshot while --forget-missing lets an earlier
-	// one take its place. Its file is still there, so later ones are guarded against it.
-	forgettable ledger.Version
+	// one take its place. Its files are still there, so later ones are guarded against it.
+	forgettable ledger.Snapshot
 
 	// accepted holds, by the ID of each version that was accepted, the path's version before it.
 	accepted map[int64]ledger.Version
-	// displaced lists the snapshots that were accepted, and then superseded in this same batch.
+	// displaced lists the parts of snapshots that were accepted, and then superseded in this same batch.
 	displaced []int64
 	// judgedAgainst holds, by path, the snapshot that each was last compared with.
 	judgedAgainst map[string]string
@@ -74,70 +74,34 @@ func (p *Plan) NewBatch(before State, group Group) *Batch {
 		judgedAgainst: map[string]string{}, reconsidered: map[string]Delivery{},
 	}
 	if b.source.Snapshot {
-		last := b.Ledger.Last(ledger.Applied)
-		if b.mode.Kind != FullReload || !b.mode.ForgetMissing {
+		last := b.Ledger.AppliedSnapshot(p.order)
+		listed := slices.ContainsFunc(last, func(v ledger.Version) bool { return p.listed[v.Path] })
+		if !b.mode.forgets() || slices.ContainsFunc(last, b.unready) {
 			b.snapshot = last
-		} else if _, listed := p.in.Listing.find(last.Path); listed && before.Migration.Rebuild != migrate.LoseVersions {
+		} else if listed && before.Migration.Rebuild != migrate.LoseVersions {
 			b.forgettable = last
 		}
 	}
-	paths := make([]string, len(group.Deliveries))
-	for i, d := range group.Deliveries {
-		paths[i] = d.File.Path
-	}
-	b.ranks, b.Moved = b.Ledger.Rank(paths)
+	b.Moved = slices.Clone(before.moved)
+	b.rank(group.Deliveries...)
 	return b
 }
 
-// NeedsHash reports whether [Batch.Begin] must know the file's hash, because
-// its stamp cannot tell whether it has changed.
-func (b *Batch) NeedsHash(d Delivery) bool {
-	e := b.Ledger.Entry(d.File.Path)
-	latest := e.Latest()
-	if e.Unread.Hash != "" && sameStamp(d.File, e.Unread) {
-		return false
+// rank finds the ranks that the deliveries' files are read with.
+func (b *Batch) rank(deliveries ...Delivery) {
+	var paths []string
+	for _, d := range deliveries {
+		for _, part := range d.Parts {
+			paths = append(paths, part.Path)
+		}
 	}
-	return d.Hold != nil || b.mayInheritHold(e) ||
-		(!b.holdStands(d.File, e) && latest.Exists() && !sameStamp(d.File, latest) && !b.mode.readsAll() && d.File.Size == latest.Size)
+	ranks, moved := b.Ledger.Rank(b.plan.order, paths)
+	b.ranks, b.Moved = ranks, append(b.Moved, moved...)
 }
 
-// Begin returns the version to read the file as. If there is no need to parse
-// it, Begin settles the file, and returns false.
-func (b *Batch) Begin(d Delivery, hash string) (next ledger.Version, parse bool) {
-	e := b.Ledger.Entry(d.File.Path)
-	latest := e.Latest()
-	if hash == "" && sameStamp(d.File, e.Unread) {
-		hash = e.Unread.Hash
-	}
-	same := sameStamp(d.File, latest) || (hash != "" && hash == latest.Hash)
-	switch {
-	case b.holdStands(d.File, e):
-		return next, false
-	case b.mayInheritHold(e) && hash == e.Unread.Hash:
-		b.Hold(d.File, e.Unread.Hold, hash)
-		return next, false
-	case d.Hold != nil:
-		b.Hold(d.File, *d.Hold, hash)
-		return next, false
-	case same && !d.Reread:
-		latest.Stamp = d.File.Stamp
-		b.Ledger.Update(latest)
-		b.Ledger.ClearUnread(latest.Path)
-		b.counts.FilesUnchanged++
-		b.newContent = b.newContent || b.resent(d.File, latest)
-		return next, false
-	}
-
-	next = b.newVersion(d.File.Path, ledger.Applied)
-	next.ID, next.Rank, next.Stamp, next.Floor = b.Ledger.NewID(), b.ranks[next.Path], d.File.Stamp, b.Window.FloorBelow(b.markFor(e))
-	if same && next.Floor.Valid {
-		// The same content must yield at least the rows that it did before.
-		next.Floor = b.Window.Backfilled(latest.Floor)
-	}
-	if b.snapshot.Exists() && ledger.ByPath(next, b.snapshot) < 0 {
-		next.State = ledger.Superseded
-	}
-	return next, true
+// unready reports whether a version is the latest of a file that waits for its ready_file.
+func (b *Batch) unready(v ledger.Version) bool {
+	return b.plan.unready[v.Path] && b.Ledger.Entry(v.Path).Latest().ID == v.ID
 }
 
 // resent reports whether a file is the applied snapshot, delivered again. Its
@@ -150,40 +114,20 @@ func (b *Batch) newVersion(path string, state ledger.State) ledger.Version {
 	return ledger.Version{Path: path, State: state, Fingerprint: b.plan.settings.Fingerprint, RunID: b.plan.in.RunID, At: b.plan.in.Started}
 }
 
-// markFor returns the mark that new content of a file is judged against, if any is.
-func (b *Batch) markFor(e ledger.Entry) ledger.Floor {
-	switch {
-	case b.mode.readsAll() || b.source.Strategy != schema.StrategyWatermark:
-		return ledger.Floor{}
-	case e.Due():
-		return e.Unread.Floor
-	}
-	return b.Window.StartValue()
-}
-
 // Reading is what a file turned out to hold.
 type Reading struct {
-	// Version is the one from [Batch.Begin], with its hash, size, counts and notices.
+	// Version is the one from [Intake.Begin], with its hash, size, counts and notices.
 	Version  ledger.Version
 	Arrivals ledger.Arrivals
 	Findings Findings
 }
 
-// Accept puts a version that was read whole into the ledger.
-func (b *Batch) Accept(file ledger.File, r Reading) {
+// accept puts a version that was read whole into the ledger.
+func (b *Batch) accept(file ledger.File, r Reading) {
 	next := r.Version
 	replaced := b.Ledger.Entry(file.Path).Latest()
 	same := replaced.Hash == next.Hash
 	b.accepted[next.ID] = replaced
-	if b.source.Snapshot && next.State == ledger.Applied {
-		for _, v := range b.Ledger.InState(ledger.Applied) {
-			v.State = ledger.Superseded
-			if b.Ledger.Update(v); b.Staged(v) {
-				b.displaced = append(b.displaced, v.ID)
-			}
-		}
-		b.snapshot = next
-	}
 	b.Ledger.Add(next, same || !b.source.Appends())
 
 	if b.source.Strategy == schema.StrategyFileTime {
@@ -192,7 +136,7 @@ func (b *Batch) Accept(file ledger.File, r Reading) {
 	if same || b.mode.readsAll() || b.source.Snapshot {
 		r.Arrivals.Late, r.Arrivals.Worst = 0, 0 // Old rows that come again are not late.
 	}
-	if next.State == ledger.Superseded && !same && b.snapshot.RunID != next.RunID {
+	if next.State == ledger.Superseded && !same && !slices.ContainsFunc(b.snapshot, b.readInThisRun) && !b.plan.order.Declared(file.Path, b.snapshot.Path()) {
 		r.Findings.outranked = append(r.Findings.outranked, file.Path)
 	}
 	r.Findings.notice(next.Path, next.Notices...)
@@ -204,11 +148,16 @@ func (b *Batch) Accept(file ledger.File, r Reading) {
 	b.counts.RowsSkipped += next.Skipped
 }
 
+func (b *Batch) readInThisRun(v ledger.Version) bool { return v.RunID == b.plan.in.RunID }
+
 // Staged reports whether this batch has accepted a version.
 func (b *Batch) Staged(v ledger.Version) bool {
 	_, staged := b.accepted[v.ID]
 	return staged
 }
+
+// Stored reports whether a version was committed before this batch began.
+func (b *Batch) Stored(v ledger.Version) bool { return v.ID <= b.before.Ledger.LastID() }
 
 // note adds a notice to a path's latest version.
 func (b *Batch) note(path string, notice csvfile.Notice) {
@@ -227,14 +176,20 @@ func (b *Batch) EndReading() error {
 	case b.mode.Kind == FullReload:
 		return b.forgetUnread()
 	case b.mode.Kind == Withdraw && len(b.group.Deliveries) > 0 && !b.snapshot.Exists() && !b.mode.ForgetMissing:
-		return refuseEmptying(b.mode.File, b.group.Deliveries[0].File.Path)
+		return refuseEmptying(b.mode.File, b.group.Deliveries[0].Path())
 	}
 	return nil
 }
 
 // forgetUnread drops the versions that a full reload did not read, if it may.
 func (b *Batch) forgetUnread() error {
-	unread := b.Ledger.Where(func(v ledger.Version) bool { return v.ID <= b.before.Ledger.LastID() && v.WasRead() })
+	unread := b.Ledger.Where(func(v ledger.Version) bool { return b.Stored(v) && v.WasRead() })
+	waits := slices.IndexFunc(unread, func(v ledger.Version) bool { return b.unready(v) && decidesRows(b.source, v) })
+	if waits >= 0 && b.before.Migration.NeedsReload {
+		return refusal.Errorf("%s must be read again for the manifest's edit, but it waits for %s: run load --full-reload when that has come",
+			unread[waits].Path, b.source.ReadyFile)
+	}
+	unread = slices.DeleteFunc(unread, func(v ledger.Version) bool { return b.unready(v) || b.completesSnapshot(v) })
 	lost := slices.DeleteFunc(slices.Clone(unread), func(v ledger.Version) bool { return !decidesRows(b.source, v) })
 	if len(lost) > 0 && !b.mode.ForgetMissing {
 		return b.plan.refuseLoss(lost)
@@ -243,7 +198,15 @@ func (b *Batch) forgetUnread() error {
 	for _, v := range unread {
 		b.Ledger.Remove(v)
 	}
+	b.Moved = slices.DeleteFunc(b.Moved, func(v ledger.Version) bool { return v.ID != b.Ledger.Entry(v.Path).Latest().ID })
 	return nil
+}
+
+// completesSnapshot reports whether a version is an archived part of an old
+// snapshot that is otherwise at hand. If it were forgotten, a withdrawal could go back to half a snapshot.
+func (b *Batch) completesSnapshot(v ledger.Version) bool {
+	return b.source.Snapshot && b.source.FileDate.Pattern != "" && v.State == ledger.Superseded && v.Hash != "" && !b.mode.ForgetMissing &&
+		slices.ContainsFunc(b.Ledger.PartsOf(b.plan.order, v.Path), func(part ledger.Version) bool { return b.plan.listed[part.Path] })
 }
 
 func describeLoss(lost []ledger.Version) string {
@@ -257,7 +220,7 @@ func describeLoss(lost []ledger.Version) string {
 
 // refuseLoss offers --forget-missing only where a reload is the one way on.
 func (p *Plan) refuseLoss(lost []ledger.Version) error {
-	if !p.in.Stored.Migration.NeedsReload {
+	if !p.Start.Migration.NeedsReload {
 		return refusal.Errorf("a full reload would lose %s: to make the table agree with the history, run tidemark repair %s, which needs no file; "+
 			"tidemark withdraw takes a file's rows out", describeLoss(lost), p.in.Source.Name)
 	}

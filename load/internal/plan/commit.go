@@ -93,11 +93,16 @@ type Effect struct {
 // Commit returns the state to store.
 func (b *Batch) Commit(effect Effect) State {
 	for _, d := range b.group.Backlog {
-		if e := b.Ledger.Entry(d.File.Path); b.source.Strategy != schema.StrategyLedger && !e.Due() {
-			b.Ledger.SetUnread(ledger.Version{Path: d.File.Path, State: ledger.Waiting, Floor: b.markFor(e), RunID: b.plan.in.RunID, At: b.plan.in.Started})
+		for _, part := range d.Parts {
+			if e := b.Ledger.Entry(part.Path); b.source.Strategy != schema.StrategyLedger && !e.Due() {
+				b.Ledger.SetUnread(ledger.Version{Path: part.Path, State: ledger.Waiting, Floor: b.plan.markFor(e), RunID: b.plan.in.RunID, At: b.plan.in.Started})
+			}
 		}
 	}
 	b.findings.orphans = effect.Orphans
+	if keyedBy(b.source, schema.OriginLine) {
+		b.findings.orphans.Left = min(effect.Orphans.Left, b.rowsDropped()) // A row that moves to another line has not left.
+	}
 	if b.before.Control.Settings.Fingerprint != b.plan.settings.Fingerprint {
 		b.findings.unopened = b.Unopened // Later runs try them again, without a word.
 	}
@@ -105,6 +110,14 @@ func (b *Batch) Commit(effect Effect) State {
 		Ledger: b.Ledger, planned: b.Ledger, Control: b.nextControl(), Record: b.nextRecord(effect),
 		Findings: b.before.Findings.plus(b.findings),
 	}
+}
+
+// rowsDropped counts by how many rows the rewritten and withdrawn files fall short of what they had.
+func (b *Batch) rowsDropped() (rows int64) {
+	for _, v := range b.before.Ledger.AppliedBeyond(b.Ledger) {
+		rows += max(0, v.Accepted-b.Ledger.Entry(v.Path).Latest().Accepted)
+	}
+	return rows
 }
 
 func (b *Batch) nextControl() Control {

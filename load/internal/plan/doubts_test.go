@@ -17,7 +17,7 @@ import (
 func accepting(t *testing.T, in Input, old, fresh []string) *Batch {
 	t.Helper()
 	files := ledger.New()
-	ranks, _ := files.Rank(old)
+	ranks, _ := files.Rank(nil, old)
 	for _, path := range old {
 		files.Add(ledger.Version{ID: files.NewID(), Path: path, State: ledger.Applied, Rank: ranks[path], Hash: path, Accepted: 2, RunID: "old"}, false)
 	}
@@ -31,9 +31,11 @@ func accepting(t *testing.T, in Input, old, fresh []string) *Batch {
 	}
 	b := p.NewBatch(p.Start, Group{Deliveries: p.Deliveries})
 	for _, d := range p.Deliveries {
-		v, _ := b.Begin(d, "")
+		in := b.Open(d)
+		v, _ := in.Begin(d.Parts[0], "")
 		v.Hash, v.Accepted = v.Path, 2
-		b.Accept(d.File, Reading{Version: v})
+		in.Read(d.Parts[0].File, Reading{Version: v})
+		in.Close(nil)
 	}
 	return b
 }

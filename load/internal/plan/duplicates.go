@@ -19,7 +19,8 @@ type Ties struct {
 
 // mayTie reports whether a version's ties can and should be counted.
 func (b *Batch) mayTie(v ledger.Version) bool {
-	return v.State == ledger.Applied && v.Accepted > 1 && b.Sample.Len() == 0
+	unique := keyedBy(b.source, schema.OriginFile) && keyedBy(b.source, schema.OriginLine)
+	return v.State == ledger.Applied && v.Accepted > 1 && b.Sample.Len() == 0 && !unique
 }
 
 // TiesMayHold reports whether [Batch.JudgeTies] must see a version before it is accepted.

@@ -14,105 +14,158 @@ func guarded(source *schema.Source) bool {
 	return source.Rewrites == schema.RewritesGuarded && !source.Appends()
 }
 
-// Baseline returns the version whose keys a new one must be compared with, or
-// the zero value if the new one is not guarded.
-func (b *Batch) Baseline(next ledger.Version) ledger.Version {
-	if !guarded(b.source) || next.State != ledger.Applied || b.Sample.Len() > 0 {
-		return ledger.Version{}
-	}
-	var old ledger.Version
+// keyedBy reports whether the key has a column of some origin.
+func keyedBy(source *schema.Source, origin schema.Origin) bool {
+	return slices.ContainsFunc(source.Columns, func(c schema.Column) bool { return c.From == origin && slices.Contains(source.Key, c.Name) })
+}
+
+// byRows reports whether the guards go by the numbers of rows alone. They must
+// if the same row gets another key on another line, or in the next snapshot's file.
+func (b *Batch) byRows() bool {
+	return keyedBy(b.source, schema.OriginLine) || (b.source.Snapshot && keyedBy(b.source, schema.OriginFile))
+}
+
+// snapshotStaged reports whether this batch has read the snapshot that counts, or a part of it.
+func (b *Batch) snapshotStaged() bool { return slices.ContainsFunc(b.snapshot, b.Staged) }
+
+// baseline returns the versions that the delivery is guarded against, if any.
+func (in *Intake) baseline() (old ledger.Snapshot) {
+	b, path := in.batch, in.delivery.Path()
 	switch {
-	case b.Staged(b.snapshot):
+	case !guarded(b.source) || in.superseded || b.Sample.Len() > 0:
+	case b.snapshotStaged():
 		old = b.snapshot
-	case b.forgettable.Exists() && ledger.ByPath(next, b.forgettable) > 0:
+	case b.forgettable.Exists() && b.plan.order.CompareSnapshots(path, b.forgettable.Path()) > 0:
 		old = b.forgettable
-	case b.mode.ForgetMissing || b.mode.Kind == Withdraw || b.before.Migration.Rebuild == migrate.LoseVersions:
+	case b.mode.forgets() && b.snapshot.Exists():
+		old = b.snapshot // It waits for its ready_file, and so is not forgotten.
+	case b.mode.ForgetMissing || b.mode.Kind == Withdraw:
 	case b.source.Snapshot:
 		old = b.snapshot
 	default:
-		old = b.Ledger.Entry(next.Path).Latest()
+		if latest := b.Ledger.Entry(path).Latest(); latest.State == ledger.Applied {
+			old = ledger.Snapshot{latest}
+		}
 	}
-	if old.State != ledger.Applied || old.Accepted == 0 || old.Hash == next.Hash {
-		return ledger.Version{}
+	if old.Rows() == 0 || (b.before.Migration.Rebuild == migrate.LoseVersions && !b.snapshotStaged()) {
+		return nil
 	}
 	return old
 }
 
-// Predecessors returns the files that a snapshot must be compared with when
-// none is applied yet, nearest first. The first that can be read and has keys counts.
-func (b *Batch) Predecessors(next ledger.Version) (files []ledger.File) {
-	if !b.source.Snapshot || !guarded(b.source) || b.snapshot.Exists() || b.forgettable.Exists() ||
-		b.mode.ForgetMissing || !b.mode.loads() || b.Sample.Len() > 0 {
-		return nil
-	}
-	// The whole run's files count, so that the verdict does not depend on how they are grouped.
-	for _, d := range b.plan.Deliveries {
-		if !isFolder(d.File.Path) && schema.ComparePaths(d.File.Path, next.Path) < 0 {
-			files = append(files, d.File)
-		}
-	}
-	return files
+// Comparison asks how the keys of two sets of versions overlap.
+type Comparison struct {
+	Old, New []ledger.Version
+	// CountNew asks for [Overlap.New], which most verdicts can do without.
+	CountNew bool
 }
 
-// Scratch returns a version under which to stage a predecessor for the comparison. It joins no ledger.
-func (b *Batch) Scratch(file ledger.File) ledger.Version {
-	return ledger.Version{ID: b.Ledger.NewID(), Path: file.Path, State: ledger.Applied}
-}
-
-// Overlap compares the keys of an old version with those of a new one.
+// Overlap is the answer to a [Comparison].
 type Overlap struct {
-	// Dropped counts the old keys that the new version lacks.
+	// Dropped counts the old keys that the new versions lack.
 	Old, New, Dropped int64
 }
 
-// Guard judges a new version against its baseline. It returns nil if the version may be applied.
-func (b *Batch) Guard(keys Overlap) *ledger.Hold {
+// whole reports whether the delivery would be applied, but for the guards.
+func (in *Intake) whole() bool { return in.fault == nil && len(in.readings) > 0 }
+
+// Baseline returns what [Intake.Guard] needs to know, or false if nothing applied guards against the delivery.
+func (in *Intake) Baseline() (Comparison, bool) {
+	old := in.baseline()
+	if !old.Exists() || !in.whole() {
+		return Comparison{}, false
+	}
+	next := in.versions()
+	return Comparison{Old: old, New: next, CountNew: in.batch.byRows()}, !old.SameContent(next)
+}
+
+// Guard judges the delivery against its baseline. It returns nil if the delivery may be applied.
+func (in *Intake) Guard(keys Overlap) *ledger.Hold {
+	b, unit := in.batch, "keys"
+	if b.byRows() {
+		keys.Dropped, unit = keys.Old-keys.New, "rows"
+	}
 	if 2*keys.Dropped <= keys.Old {
 		return nil
 	}
-	reason := "this rewrite drops %d of the file's %d keys; set rewrites: replace if it corrects the earlier version, " +
+	reason := "this rewrite drops %d of the file's %d " + unit + "; set rewrites: replace if it corrects the earlier version, " +
 		"or rewrites: append if each version holds new changes"
 	if b.source.Snapshot {
 		reason = "this snapshot would delete %d of the table's %d rows; set rewrites: replace if it is complete"
-		if keys.Dropped == keys.Old {
+		if b.source.FileDate.Pattern != "" {
+			reason += ", or deliver its other parts"
+		} else if keys.Dropped == keys.Old {
 			reason += ", or file_date if the files are parts of one snapshot"
 		}
 	}
 	return &ledger.Hold{Cause: ledger.Guarded, Reason: fmt.Sprintf(reason, keys.Dropped, keys.Old)}
 }
 
+// Predecessors returns the snapshots that this one must be compared with when
+// none is applied yet, nearest first. The first that can be read whole and has keys counts.
+func (in *Intake) Predecessors() (earlier []Delivery) {
+	b := in.batch
+	if !b.source.Snapshot || !guarded(b.source) || b.snapshot.Exists() || b.forgettable.Exists() ||
+		b.mode.ForgetMissing || !b.mode.loads() || b.Sample.Len() > 0 || !in.whole() {
+		return nil
+	}
+	// The whole run's files count, so that the verdict does not depend on how they are grouped.
+	for _, d := range b.plan.Deliveries {
+		if !isFolder(d.Path()) && b.plan.undated(d.Path()) == nil && b.plan.order.CompareSnapshots(d.Path(), in.delivery.Path()) < 0 {
+			earlier = append(earlier, d)
+		}
+	}
+	return earlier
+}
+
+// Scratch returns the comparison with a predecessor. Its Old has a version for
+// each part, under which to stage that; they join no ledger.
+func (in *Intake) Scratch(predecessor Delivery) Comparison {
+	c := Comparison{New: in.versions(), CountNew: true}
+	for _, part := range predecessor.Parts {
+		c.Old = append(c.Old, ledger.Version{ID: in.batch.Ledger.NewID(), Path: part.Path, State: ledger.Applied})
+	}
+	return c
+}
+
 // GuardFirst judges the first snapshot to be applied against its predecessor.
-// Much may have changed between two old files, so it is milder than [Batch.Guard].
-func (b *Batch) GuardFirst(path, predecessor string, keys Overlap) *ledger.Hold {
-	b.judgedAgainst[path] = predecessor
+// Much may have changed between two old files, so it is milder than [Intake.Guard].
+func (in *Intake) GuardFirst(predecessor Delivery, keys Overlap) *ledger.Hold {
+	b, name := in.batch, predecessor.Path()
+	b.judgedAgainst[in.delivery.Path()] = name
+	if len(predecessor.Parts) > 1 {
+		name = "that of " + name
+	}
 	var reason string
 	switch {
-	case keys.Old > 0 && keys.Dropped == keys.Old:
-		reason = fmt.Sprintf("this snapshot shares no key with %s, the one before it", predecessor)
+	case keys.Old > 0 && keys.Dropped == keys.Old && !b.byRows():
+		reason = fmt.Sprintf("this snapshot shares no key with %s, the one before it", name)
 	case 2*keys.New < keys.Old:
-		reason = fmt.Sprintf("this snapshot has %d rows, and %s, the one before it, has %d", keys.New, predecessor, keys.Old)
+		reason = fmt.Sprintf("this snapshot has %d rows, and %s, the one before it, has %d", keys.New, name, keys.Old)
 	default:
 		return nil
 	}
-	return &ledger.Hold{Cause: ledger.Guarded, Reason: reason +
-		"; set file_date if the files are parts of one snapshot, or rewrites: replace if it is complete"}
+	cure := "set file_date if the files are parts of one snapshot"
+	if b.source.FileDate.Pattern != "" {
+		cure = "deliver its other parts"
+	}
+	return &ledger.Hold{Cause: ledger.Guarded, Reason: reason + "; " + cure + ", or set rewrites: replace if it is complete"}
 }
 
 // Reconsider returns a held snapshot to stage again, because one before it has
 // been applied since it was judged. The caller asks until there is none, so
 // that the next run does not reach another verdict on the same files.
 func (b *Batch) Reconsider() (Delivery, bool) {
-	replaced, staged := b.accepted[b.snapshot.ID]
-	if !staged || (replaced.State == ledger.Applied && replaced.Hash == b.snapshot.Hash) || b.Sample.Len() > 0 {
+	if !b.renewed || b.Sample.Len() > 0 {
 		return Delivery{}, false
 	}
+	isGuarded := func(part Part) bool { return b.Ledger.Entry(part.Path).Unread.Hold.Cause == ledger.Guarded }
 	for _, d := range b.plan.Deliveries {
-		held := b.Ledger.Entry(d.File.Path).Unread
-		if held.Hold.Cause == ledger.Guarded && ledger.ByPath(held, b.snapshot) > 0 && b.judgedAgainst[held.Path] != b.snapshot.Path &&
-			!slices.ContainsFunc(b.group.Backlog, func(later Delivery) bool { return later.File.Path == held.Path }) {
-			b.judgedAgainst[held.Path], b.reconsidered[held.Path] = b.snapshot.Path, d
-			ranks, moved := b.Ledger.Rank([]string{held.Path})
-			b.ranks, b.Moved = ranks, append(b.Moved, moved...)
+		path, applied := d.Path(), b.snapshot.Path()
+		if slices.ContainsFunc(d.Parts, isGuarded) && b.plan.order.CompareSnapshots(path, applied) > 0 && b.judgedAgainst[path] != applied &&
+			!slices.ContainsFunc(b.group.Backlog, func(later Delivery) bool { return later.Path() == path }) {
+			b.judgedAgainst[path], b.reconsidered[path] = applied, d
+			b.rank(d)
 			return d, true
 		}
 	}

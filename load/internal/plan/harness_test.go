@@ -258,20 +258,50 @@ func patched(stored *ledger.Ledger, diff ledger.Diff) *ledger.Ledger {
 }
 
 func (w *world) stage(tx database, b *Batch, d Delivery) {
+	in := b.Open(d)
+	for _, part := range in.Parts {
+		w.stagePart(tx, b, in, part)
+	}
+	rowsOf := func(versions []ledger.Version) (rows []row) {
+		for _, v := range versions {
+			rows = append(rows, tx.history[v.ID]...)
+		}
+		return rows
+	}
+	var hold *ledger.Hold
+	if c, guarded := in.Baseline(); guarded {
+		hold = in.Guard(overlap(rowsOf(c.Old), rowsOf(c.New)))
+	}
+	for _, earlier := range in.Predecessors() {
+		var content string
+		for _, part := range earlier.Parts {
+			content += " " + w.folder[part.Path].content
+		}
+		if old, bad := parseRows(content, b.Window, &Reading{}); bad == nil && len(old) > 0 {
+			hold = in.GuardFirst(earlier, overlap(old, rowsOf(in.Scratch(earlier).New)))
+			break
+		}
+	}
+	for _, v := range in.Close(hold) {
+		delete(tx.history, v.ID)
+	}
+}
+
+func (w *world) stagePart(tx database, b *Batch, in *Intake, part Part) {
 	// A file's content serves as its hash.
-	content, hash := w.folder[d.File.Path].content, ""
-	if b.NeedsHash(d) {
+	content, hash := w.folder[part.Path].content, ""
+	if in.NeedsHash(part) {
 		hash = "#" + content
 	}
-	next, parse := b.Begin(d, hash)
+	next, parse := in.Begin(part, hash)
 	if !parse {
 		return
 	}
-	next.Hash, next.Size = "#"+content, d.File.Size
+	next.Hash, next.Size = "#"+content, part.Size
 	r := Reading{Version: next}
 	rows, hold := parseRows(content, b.Window, &r)
 	if hold != nil {
-		b.Hold(d.File, *hold, "")
+		in.Hold(part.File, *hold)
 		return
 	}
 	if sample := b.Sample; sample.Len() > 0 {
@@ -280,23 +310,10 @@ func (w *world) stage(tx database, b *Batch, d Delivery) {
 	if w.stagedRows += len(rows); len(rows) > 0 {
 		w.lastLine = rows[len(rows)-1].line
 	}
-	if old := b.Baseline(r.Version); old.Exists() {
-		hold = b.Guard(overlap(tx.history[old.ID], rows))
-	}
-	for _, earlier := range b.Predecessors(r.Version) {
-		if old, bad := parseRows(w.folder[earlier.Path].content, b.Window, &Reading{Version: b.Scratch(earlier)}); bad == nil && len(old) > 0 {
-			hold = b.GuardFirst(next.Path, earlier.Path, overlap(old, rows))
-			break
-		}
-	}
-	if hold != nil {
-		b.Hold(d.File, *hold, next.Hash)
-		return
-	}
 	if next.State == ledger.Applied {
 		tx.history[next.ID] = rows
 	}
-	b.Accept(d.File, r)
+	in.Read(part.File, r)
 }
 
 func parseRows(content string, window ledger.Window, r *Reading) (rows []row, _ *ledger.Hold) {

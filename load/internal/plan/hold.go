@@ -5,51 +5,96 @@ import (
 	"github.com/tidemark/tidemark/load/internal/migrate"
 )
 
-// Hold leaves a file unapplied. The hash is its content's if the reason lies in
-// what the file would do to the table, and is otherwise empty.
-func (b *Batch) Hold(file ledger.File, why ledger.Hold, hash string) {
-	e := b.Ledger.Entry(file.Path)
-	if latest := e.Latest(); why.Cause == ledger.Unreadable && sameStamp(file, latest) {
-		// It is loaded and unchanged, and so is left as an archived file would be.
-		b.Ledger.ClearUnread(file.Path)
-		b.counts.FilesUnchanged++
-		b.Unopened = append(b.Unopened, file.Path)
+// Hold leaves a part unapplied for a fault of its own, and so the rest of its snapshot.
+func (in *Intake) Hold(file ledger.File, why ledger.Hold) {
+	b := in.batch
+	latest := b.Ledger.Entry(file.Path).Latest()
+	if why.Cause != ledger.Unreadable || !sameStamp(file, latest) {
+		in.record(file, why, "")
+		in.fail(file.Path, "is held")
 		return
 	}
+	// It is loaded and unchanged, and so is left as an archived file would be.
+	b.leaveUnchanged(file)
+	if b.Unopened = append(b.Unopened, file.Path); latest.State != ledger.Applied {
+		in.fail(file.Path, "cannot be read: "+why.Reason)
+	}
+}
+
+// Gone is for a part that left the folder after it was listed.
+func (in *Intake) Gone(path string) {
+	b := in.batch
+	b.findings.vanish(b.Ledger.Entry(path).Unread)
+	b.Ledger.ClearUnread(path)
+	in.fail(path, "left the folder during the run; run again")
+}
+
+// holdWithOthers holds a part for what is wrong with its whole delivery. One
+// whose content is applied already stays as it is, as in a run that had no need to open it.
+func (in *Intake) holdWithOthers(file ledger.File, why ledger.Hold, hash string) {
+	b := in.batch
+	switch latest := b.Ledger.Entry(file.Path).Latest(); {
+	case latest.State == ledger.Applied && sameContent(file, hash, latest) && b.mode.Kind != FullReload:
+		b.leaveUnchanged(file)
+	case why.Cause == ledger.Guarded:
+		in.record(file, why, hash)
+	default:
+		in.record(file, why, "")
+	}
+}
+
+// record puts a hold into the ledger. The hash is the content's if the reason
+// lies in what the file would do to the table, and is otherwise empty.
+func (in *Intake) record(file ledger.File, why ledger.Hold, hash string) {
+	b := in.batch
 	v := b.newVersion(file.Path, ledger.Held)
-	v.Size, v.Stamp, v.Hash, v.Floor, v.Hold = file.Size, file.Stamp, hash, b.markFor(e), why
-	v.Hold.Basis = b.basis(v)
+	v.Size, v.Stamp, v.Hash, v.Floor, v.Hold = file.Size, file.Stamp, hash, b.plan.markFor(b.Ledger.Entry(file.Path)), why
+	v.Hold.Basis = in.basisOf(why.Cause)
 	b.Ledger.SetUnread(v)
 }
 
-// Gone is for a file that left the folder after it was listed.
-func (b *Batch) Gone(path string) {
-	b.findings.vanish(b.Ledger.Entry(path).Unread)
-	b.Ledger.ClearUnread(path)
-}
-
-// basis stands for what a held version's verdict depends on besides the file.
-// It is empty if the verdict may change although nothing here does.
-func (b *Batch) basis(held ledger.Version) string {
-	if !b.mode.Routine() {
-		return ""
-	}
-	switch held.Hold.Cause {
-	case ledger.Malformed:
-		return digestOf(b.plan.sourceDigest, b.plan.settings.Fingerprint)
-	case ledger.Guarded:
-		held.State = ledger.Applied
-		if old := b.Baseline(held); old.Exists() && (!b.source.Snapshot || ledger.ByPath(held, old) >= 0) {
-			return digestOf(b.plan.sourceDigest, b.plan.settings.Fingerprint, old.Hash, old.Fingerprint)
-		}
-	case ledger.Unreadable, ledger.Unsteady, ledger.Violation:
+// basisOf stands for what a verdict depends on besides the file. It is empty
+// if the verdict may change although nothing here does.
+func (in *Intake) basisOf(cause ledger.Cause) string {
+	switch p := in.batch.plan; {
+	case !p.in.Mode.Routine():
+	case cause == ledger.Malformed:
+		return digestOf(p.sourceDigest, p.settings.Fingerprint)
+	case cause == ledger.Guarded && len(in.basis) > 0:
+		return digestOf(p.sourceDigest, p.settings.Fingerprint, in.basis)
 	}
 	return ""
 }
 
+// guardBasis lists the content on both sides of the guard's comparison, or nothing if that is not known.
+func (in *Intake) guardBasis() (basis []string) {
+	old := in.baseline()
+	for _, v := range old {
+		basis = append(basis, v.Path, v.Hash, v.Fingerprint)
+	}
+	for _, part := range in.delivery.Parts {
+		if part.Stamp == "" || !old.Exists() {
+			return nil
+		}
+		basis = append(basis, part.Path, part.Stamp)
+	}
+	return basis
+}
+
 // holdStands reports whether a held file is sure to be held again, so that it need not be opened.
-func (b *Batch) holdStands(file ledger.File, e ledger.Entry) bool {
-	return e.Unread.Hold.Basis != "" && sameStamp(file, e.Unread) && e.Unread.Hold.Basis == b.basis(e.Unread)
+func (in *Intake) holdStands(file ledger.File, e ledger.Entry) bool {
+	return e.Unread.Hold.Basis != "" && sameStamp(file, e.Unread) && e.Unread.Hold.Basis == in.basisOf(e.Unread.Hold.Cause)
+}
+
+// refusedBefore returns why the database would not take a delivery, if that is unchanged since.
+func (p *Plan) refusedBefore(d Delivery) (why ledger.Hold, refused bool) {
+	for _, part := range d.Parts {
+		held := p.Start.planned.Entry(part.Path).Unread
+		if why = held.Hold; why.Cause != ledger.Violation || !sameStamp(part.File, held) {
+			return why, false
+		}
+	}
+	return why, true
 }
 
 // supersedeHeld lets go of the bad snapshots that come before the applied one, since they could change nothing.
@@ -58,13 +103,14 @@ func (b *Batch) supersedeHeld() {
 		return
 	}
 	for _, held := range b.Ledger.InState(ledger.Held) {
-		if isFolder(held.Path) || ledger.ByPath(held, b.snapshot) >= 0 {
+		if isFolder(held.Path) || held.Hold.Cause == ledger.Undated || !b.plan.supersedes(b.snapshot, held.Path) {
 			continue
 		}
-		if before := b.Ledger.Entry(held.Path).Latest(); !before.Exists() || before.Hash != "" || before.Stamp != held.Stamp {
+		before := b.Ledger.Entry(held.Path).Latest()
+		if held.Hold.Cause != ledger.Incomplete && (!before.Exists() || before.Hash != "" || before.Stamp != held.Stamp) {
 			b.findings.passedOver = append(b.findings.passedOver, held)
 		}
-		ranks, moved := b.Ledger.Rank([]string{held.Path})
+		ranks, moved := b.Ledger.Rank(b.plan.order, []string{held.Path})
 		v := b.newVersion(held.Path, ledger.Superseded)
 		v.ID, v.Rank, v.Size, v.Stamp = b.Ledger.NewID(), ranks[held.Path], held.Size, held.Stamp
 		b.Ledger.Add(v, true)
@@ -82,7 +128,7 @@ func (b *Batch) mayInheritHold(e ledger.Entry) bool {
 	case b.mode.Kind == Verify:
 		// Only a merge can tell what the database takes.
 		return held.Hold.Cause == ledger.Violation && held.Fingerprint == b.plan.settings.Fingerprint
-	case held.Hold.Cause != ledger.Guarded || b.Staged(b.snapshot):
+	case held.Hold.Cause != ledger.Guarded || b.snapshotStaged():
 		return false // The database can be asked again, and a new snapshot can be compared with.
 	}
 	// The rebuild has dropped the history that the guard compares with.

@@ -42,6 +42,9 @@ func digest(source *schema.Source, found Listing) string {
 		line = append(append(line, file.Stamp...), 0)
 		digest.Write(line)
 	}
+	for _, file := range found.Unready {
+		digest.Write(append(append(line[:0], 0), file.Path...))
+	}
 	return hex.EncodeToString(digest.Sum(nil)[:16])
 }
 

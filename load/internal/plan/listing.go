@@ -2,79 +2,24 @@ package plan
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"github.com/tidemark/tidemark/internal/fileorder"
 	"github.com/tidemark/tidemark/load/internal/ledger"
 	"github.com/tidemark/tidemark/schema"
 )
-
-// Glob is a source's pattern for its files.
-type Glob string
-
-// GlobOf returns a source's pattern.
-func GlobOf(source *schema.Source) Glob { return Glob(strings.TrimPrefix(source.Files, "./")) }
-
-// Matches reports whether a path is one of the source's.
-func (g Glob) Matches(name string) bool { return doublestar.MatchUnvalidated(string(g), name) }
-
-// Base returns the subfolder that holds every match; it is empty for the landing folder itself.
-func (g Glob) Base() string {
-	if base, _ := doublestar.SplitPattern(string(g)); base != "." {
-		return base
-	}
-	return ""
-}
-
-// NamedFolders returns the subfolders that the glob names outright: a and b for {a,b}/*.csv.
-func (g Glob) NamedFolders() (folders []string) {
-	const most = 64
-	for queue := []Glob{g}; len(queue) > 0 && len(queue)+len(folders) <= most; queue = queue[1:] {
-		if parts := innerChoice.FindStringSubmatch(string(queue[0])); parts != nil {
-			for choice := range strings.SplitSeq(parts[2], ",") {
-				queue = append(queue, Glob(parts[1]+choice+parts[3]))
-			}
-		} else if base := queue[0].Base(); base != "" && !slices.Contains(folders, base) {
-			folders = append(folders, base)
-		}
-	}
-	return folders
-}
-
-var innerChoice = regexp.MustCompile(`^(|.*[^\\])\{([^{}\\]*)\}(.*)$`)
-
-// Enters reports whether a subfolder is worth listing.
-func (g Glob) Enters(folder string) bool {
-	anyDepth := strings.Contains(string(g), "**")
-	return !strings.HasPrefix(path.Base(folder), ".") && (anyDepth || strings.Count(folder, "/") < strings.Count(string(g), "/"))
-}
-
-// mayMatchBelow reports whether a subfolder could hold a match.
-func (g Glob) mayMatchBelow(folder string) bool {
-	segments := strings.Split(string(g), "/")
-	for i, name := range strings.Split(folder, "/") {
-		// A segment that is no pattern by itself is part of a choice that spans folders.
-		if strings.Contains(segments[i], "**") || !doublestar.ValidatePattern(segments[i]) {
-			return true
-		}
-		if i == len(segments)-1 || !Glob(segments[i]).Matches(name) {
-			return false
-		}
-	}
-	return true
-}
 
 // isFolder reports whether a listed path is a subfolder that could not be entered.
 func isFolder(name string) bool { return strings.HasSuffix(name, "/") }
 
 // Listing is what the landing folder holds for one source.
 type Listing struct {
-	Files      []ledger.File
+	Files []ledger.File
+	// Unready are the source's other files, which wait for a ready_file.
+	Unready    []ledger.File
 	NearMisses []NearMiss
-	// MissingFolders are those of the glob's [Glob.NamedFolders] that do not exist.
+	// MissingFolders are those of the globs' [Glob.NamedFolders] that do not exist.
 	MissingFolders []string
 }
 
@@ -85,29 +30,88 @@ type NearMiss struct {
 	Ending string
 }
 
-// Select picks a source's files from those under its glob's base. A file that
+// Select picks a source's files from those under its globs' bases. A file that
 // one of the other sources matches is no near miss.
 func Select(source *schema.Source, files []ledger.File, others ...*schema.Source) Listing {
 	var found Listing
-	glob, watermarkFile := GlobOf(source), path.Clean(source.Watermark.File)
-	base, anyCase := glob.Base(), Glob(strings.ToLower(string(glob)))
-	for _, file := range files {
-		switch {
-		case ignored(strings.TrimPrefix(file.Path, base)) || file.Path == watermarkFile:
-		case isFolder(file.Path):
-			if glob.mayMatchBelow(strings.TrimSuffix(file.Path, "/")) {
-				found.Files = append(found.Files, file)
-			}
-		case glob.Matches(file.Path):
-			found.Files = append(found.Files, file)
-		default:
-			miss, near := nearMiss(anyCase, file.Path)
-			if near && !slices.ContainsFunc(others, func(other *schema.Source) bool { return GlobOf(other).Matches(file.Path) }) {
-				found.NearMisses = append(found.NearMisses, miss)
+	picked, missed := make([]bool, len(files)), map[int]NearMiss{}
+	watermarkFile := path.Clean(source.Watermark.File)
+	for _, glob := range GlobsOf(source) {
+		base, anyCase := glob.Base(), Glob(strings.ToLower(string(glob)))
+		for i, file := range files {
+			switch {
+			case picked[i] || ignored(strings.TrimPrefix(file.Path, base)) || file.Path == watermarkFile || isMarker(source, file.Path):
+			case isFolder(file.Path):
+				picked[i] = glob.mayMatchBelow(strings.TrimSuffix(file.Path, "/"))
+			case glob.Matches(file.Path):
+				picked[i] = true
+			default:
+				if miss, near := nearMiss(anyCase, file.Path); near {
+					missed[i] = miss
+				}
 			}
 		}
 	}
+	for i, file := range files {
+		if picked[i] {
+			found.Files = append(found.Files, file)
+		} else if miss, near := missed[i]; near && !slices.ContainsFunc(others, func(other *schema.Source) bool { return GlobsOf(other).Matches(file.Path) }) {
+			found.NearMisses = append(found.NearMisses, miss)
+		}
+	}
+	if source.ReadyFile != "" {
+		found.Files, found.Unready = splitByReadiness(source, found.Files, files)
+	}
 	return found
+}
+
+func isMarker(source *schema.Source, name string) bool {
+	return source.ReadyFile != "" && !isFolder(name) && path.Base(name) == source.ReadyFile
+}
+
+// splitByReadiness finds the files whose folder lacks the ready_file. The other parts of their snapshots wait with them.
+func splitByReadiness(source *schema.Source, picked, all []ledger.File) (ready, unready []ledger.File) {
+	marked, waits := map[string]bool{}, map[string]bool{}
+	for _, file := range all {
+		if isMarker(source, file.Path) {
+			marked[path.Dir(file.Path)] = true
+		}
+	}
+	// Nobody can tell what a closed subfolder holds, so it is held as ever.
+	unmarked := func(file ledger.File) bool { return !isFolder(file.Path) && !marked[path.Dir(file.Path)] }
+	if !slices.ContainsFunc(picked, unmarked) {
+		return picked, nil
+	}
+	order, _ := fileorder.New(source) // [Make] reports the error.
+	for _, group := range groupFiles(source, order, picked) {
+		if slices.ContainsFunc(group, unmarked) {
+			for _, file := range group {
+				waits[file.Path] = true
+			}
+		}
+	}
+	for _, file := range picked {
+		if waits[file.Path] {
+			unready = append(unready, file)
+		} else {
+			ready = append(ready, file)
+		}
+	}
+	return ready, unready
+}
+
+// groupFiles returns, in file order, the files that are applied or held
+// together: the parts of each snapshot, or else each file alone.
+func groupFiles(source *schema.Source, order *fileorder.Order, files []ledger.File) (groups [][]ledger.File) {
+	files = slices.SortedFunc(slices.Values(files), func(a, b ledger.File) int { return order.Compare(a.Path, b.Path) })
+	for len(files) > 0 {
+		count := 1
+		for source.Snapshot && count < len(files) && order.SameSnapshot(files[0].Path, files[count].Path) {
+			count++
+		}
+		groups, files = append(groups, files[:count:count]), files[count:]
+	}
+	return groups
 }
 
 func nearMiss(lowerGlob Glob, name string) (NearMiss, bool) {
@@ -133,17 +137,23 @@ func ignored(name string) bool {
 		strings.EqualFold(extension, ".tmp") || strings.EqualFold(extension, ".part")
 }
 
+// paths returns those of all files, ready or not.
 func (l Listing) paths() map[string]bool {
-	present := make(map[string]bool, len(l.Files))
-	for _, file := range l.Files {
-		present[file.Path] = true
+	present := make(map[string]bool, len(l.Files)+len(l.Unready))
+	for _, files := range [][]ledger.File{l.Files, l.Unready} {
+		for _, file := range files {
+			present[file.Path] = true
+		}
 	}
 	return present
 }
 
+// find looks for a file, ready or not.
 func (l Listing) find(name string) (ledger.File, bool) {
-	if i := slices.IndexFunc(l.Files, func(f ledger.File) bool { return f.Path == name }); i >= 0 {
-		return l.Files[i], true
+	for _, files := range [][]ledger.File{l.Files, l.Unready} {
+		if i := slices.IndexFunc(files, func(f ledger.File) bool { return f.Path == name }); i >= 0 {
+			return files[i], true
+		}
 	}
 	return ledger.File{}, false
 }

@@ -52,6 +52,9 @@ func (m Mode) oneTransaction() bool { return m.DryRun || m.Kind != Incremental }
 // readsAll reports whether every row of every file is read, whatever the ledger and the mark say.
 func (m Mode) readsAll() bool { return m.Kind == FullReload || m.Kind == Verify }
 
+// forgets reports whether the run keeps only what the folder holds now.
+func (m Mode) forgets() bool { return m.Kind == FullReload && m.ForgetMissing }
+
 // loads reports whether the run looks for new files, and so follows the manifest's edits.
 func (m Mode) loads() bool { return m.Kind != Withdraw && m.Kind != Repair }
 

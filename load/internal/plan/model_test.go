@@ -328,56 +328,63 @@ func (c *core) transact(b *Batch, g Group, commit bool) error {
 func (c *core) stageAll(tx memoryDB, b *Batch, g Group) ([]record, error) {
 	history := slices.Clone(tx.rows(c.tables.History))
 	for _, d := range g.Deliveries {
-		history = append(history, c.stage(history, b, d)...)
+		history = c.stage(history, b, d)
 	}
 	for d, again := b.Reconsider(); again; d, again = b.Reconsider() {
-		history = append(history, c.stage(history, b, d)...)
+		history = c.stage(history, b, d)
 	}
 	return history, b.EndReading()
 }
 
 func (c *core) stage(history []record, b *Batch, d Delivery) []record {
+	in := b.Open(d)
+	for _, part := range in.Parts {
+		history = append(history, c.stagePart(b, in, part)...)
+	}
+	discard := ledger.IDs(in.Close(c.guard(history, in)))
+	return slices.DeleteFunc(history, func(r record) bool { return slices.Contains(discard, r.version) })
+}
+
+func (c *core) stagePart(b *Batch, in *Intake, part Part) []record {
 	// A file's content serves as its hash.
-	content, hash := c.folder[d.File.Path].content, ""
-	if b.NeedsHash(d) {
+	content, hash := c.folder[part.Path].content, ""
+	if in.NeedsHash(part) {
 		hash = content
 	}
-	next, parse := b.Begin(d, hash)
+	next, parse := in.Begin(part, hash)
 	if !parse {
 		return nil
 	}
-	next.Hash, next.Size = content, d.File.Size
+	next.Hash, next.Size = content, part.Size
 	rows, hold := parseCSV(c.tables.Schema, content, &next)
-	if hold == nil {
-		hold = c.judge(history, b, next, rows)
+	if hold == nil && b.TiesMayHold(next) {
+		hold = b.JudgeTies(next, tiesOf(c.tables.Schema, next.ID, rows))
 	}
 	if hold != nil {
-		if hold.Cause != ledger.Guarded {
-			content = ""
-		}
-		b.Hold(d.File, *hold, content)
+		in.Hold(part.File, *hold)
 		return nil
 	}
-	if b.Accept(d.File, Reading{Version: next}); next.State != ledger.Applied {
+	if in.Read(part.File, Reading{Version: next}); next.State != ledger.Applied {
 		return nil
 	}
 	return rows
 }
 
-func (c *core) judge(history []record, b *Batch, next ledger.Version, rows []record) *ledger.Hold {
+func (c *core) guard(history []record, in *Intake) *ledger.Hold {
 	source := c.tables.Schema
-	if b.TiesMayHold(next) {
-		if hold := b.JudgeTies(next, tiesOf(source, next.ID, rows)); hold != nil {
-			return hold
+	rowsOf := func(versions []ledger.Version) []record { return ofVersions(history, ledger.IDs(versions)...) }
+	if keys, guarded := in.Baseline(); guarded {
+		return in.Guard(compareRecords(source, rowsOf(keys.Old), rowsOf(keys.New)))
+	}
+	for _, earlier := range in.Predecessors() {
+		scratch, whole := in.Scratch(earlier), true
+		var old []record
+		for _, v := range scratch.Old {
+			rows, bad := parseCSV(source, c.folder[v.Path].content, &v)
+			old, whole = append(old, rows...), whole && bad == nil
 		}
-	}
-	if old := b.Baseline(next); old.Exists() {
-		return b.Guard(compareRecords(source, ofVersions(history, old.ID), rows))
-	}
-	for _, earlier := range b.Predecessors(next) {
-		scratch := b.Scratch(earlier)
-		if old, bad := parseCSV(source, c.folder[earlier.Path].content, &scratch); bad == nil && compareRecords(source, old, rows).Old > 0 {
-			return b.GuardFirst(next.Path, earlier.Path, compareRecords(source, old, rows))
+		if keys := compareRecords(source, old, rowsOf(scratch.New)); whole && keys.Old > 0 {
+			return in.GuardFirst(earlier, keys)
 		}
 	}
 	return nil

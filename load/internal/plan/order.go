@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/schema"
 )
 
 // Where file order decides the winner, a name that sorts in the wrong place
@@ -41,7 +42,9 @@ type OrderCheck struct {
 // CheckOrder judges what the names and times alone can tell.
 func (b *Batch) CheckOrder() *OrderCheck {
 	c := &OrderCheck{batch: b}
-	if b.group.Trial || len(b.accepted) == 0 || (len(b.source.SequenceBy) > 0 && !b.source.Snapshot) {
+	// With the path in the key, no two files share one.
+	rowsCompete := len(b.source.SequenceBy) == 0 && !keyedBy(b.source, schema.OriginFile)
+	if b.group.Trial || len(b.accepted) == 0 || (!rowsCompete && !b.source.Snapshot) {
 		return c
 	}
 	versions := b.Ledger.Where(func(v ledger.Version) bool { return v.WasRead() && v.Accepted > 0 })
@@ -59,7 +62,7 @@ func (b *Batch) CheckOrder() *OrderCheck {
 	var inversions []Pair
 	dated := slices.DeleteFunc(slices.Clone(versions), func(v ledger.Version) bool { return !c.calendar.dates[v.Path].exists() })
 	for i := 1; i < len(dated); i++ {
-		if c.calendar.mayBeAfter(dated[i-1].Path, dated[i].Path) {
+		if c.misdated(dated[i-1].Path, dated[i].Path) {
 			inversions = append(inversions, Pair{dated[i-1].ID, dated[i].ID})
 		}
 	}
@@ -67,12 +70,13 @@ func (b *Batch) CheckOrder() *OrderCheck {
 		// Only one snapshot's rows are stored, but snapshots stand for the same table.
 		var losing []Pair
 		for _, v := range versions {
-			if v.State == ledger.Superseded && b.snapshot.Exists() && v.Hash != b.snapshot.Hash && len(b.source.SequenceBy) == 0 {
-				losing = append(losing, Pair{v.ID, b.snapshot.ID})
+			if v.State == ledger.Superseded && len(b.snapshot) == 1 && v.Hash != b.snapshot[0].Hash && len(b.source.SequenceBy) == 0 {
+				losing, c.byID[b.snapshot[0].ID] = append(losing, Pair{v.ID, b.snapshot[0].ID}), b.snapshot[0]
 			}
 		}
-		c.byID[b.snapshot.ID] = b.snapshot
-		c.Report(inversions, losing)
+		if c.Report(inversions, losing); rowsCompete {
+			c.findOutranked(slices.DeleteFunc(versions, func(v ledger.Version) bool { return v.State != ledger.Applied }))
+		}
 		return c
 	}
 	for _, v := range dated {
@@ -84,12 +88,20 @@ func (b *Batch) CheckOrder() *OrderCheck {
 	return c
 }
 
-// findOutranked lists the new files that come before an older one, unless dates explain that.
+// misdated reports whether the names of two files, in file order, seem to have
+// their dates the other way round, and the manifest does not say that this is meant.
+func (c *OrderCheck) misdated(earlier, later string) bool {
+	return c.batch.source.FileDate.Pattern == "" && !c.batch.plan.order.Declared(earlier, later) && c.calendar.mayBeAfter(earlier, later)
+}
+
+// findOutranked lists the new files that come before an older one, unless dates or the manifest explain that.
 func (c *OrderCheck) findOutranked(versions []ledger.Version) {
 	oldestLater, datesExplain := int64(math.MaxInt64), true
 	for i := len(versions) - 2; i >= 0; i-- {
 		v, next := versions[i], versions[i+1]
-		if v.Path != next.Path {
+		if c.batch.plan.order.Declared(v.Path, next.Path) {
+			oldestLater, datesExplain = math.MaxInt64, true
+		} else if v.Path != next.Path {
 			oldestLater, datesExplain = min(oldestLater, c.age(next)), datesExplain && c.calendar.surelyBefore(v.Path, next.Path)
 		}
 		if !datesExplain && oldestLater < c.arrival(v) {
@@ -129,7 +141,7 @@ func (c *OrderCheck) Report(successive, losing []Pair) {
 	}
 	for _, pair := range successive {
 		earlier, later := c.byID[pair.Earlier], c.byID[pair.Later]
-		if !c.calendar.mayBeAfter(earlier.Path, later.Path) {
+		if !c.misdated(earlier.Path, later.Path) {
 			continue
 		}
 		message := fmt.Sprintf("%s comes after %s in file order, and so its rows win, but its name seems to have the earlier date; "+
@@ -138,11 +150,15 @@ func (c *OrderCheck) Report(successive, losing []Pair) {
 			note(later, noticeDates, message)
 		}
 	}
+	cure := "set file_date or sequence_by, or give files a list of globs"
+	if b.source.FileDate.Pattern != "" {
+		cure = "give it a later date or name, or set sequence_by"
+	}
 	for _, pair := range losing {
 		loser, winner := c.byID[pair.Earlier], c.byID[pair.Later]
-		if c.age(winner) < c.arrival(loser) && !c.calendar.surelyBefore(loser.Path, winner.Path) {
+		if c.age(winner) < c.arrival(loser) && !c.calendar.surelyBefore(loser.Path, winner.Path) && !b.plan.order.Declared(loser.Path, winner.Path) {
 			note(loser, noticeLoses, fmt.Sprintf("its rows lose to different rows of %s, which is older but comes later in file order; "+
-				"if this file should win, set file_date or sequence_by, or give files a list of globs", winner.Path))
+				"if this file should win, %s", winner.Path, cure))
 		}
 	}
 }

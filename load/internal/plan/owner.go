@@ -8,6 +8,7 @@ import (
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/load/internal/migrate"
 )
 
 // This file decides whose state a run may continue, and whose table it may fill.
@@ -35,7 +36,7 @@ func CheckFeed(in Input) FeedCheck {
 		return FeedCheck{Refusal: refusal.Errorf("its state belongs to the table %s, not to %s: run load first", was.Target(), in.Source.Table)}
 	}
 	// Format 1 recorded neither glob nor folder, so there any file may be another feed's.
-	moved := was.Files != in.Source.Files || was.Folder != in.Folder
+	moved := was.Files != migrate.NameGlobs(in.Source) || was.Folder != in.Folder
 	if !moved || (was.Files == "" && len(in.Listing.Files) == 0) {
 		return FeedCheck{}
 	}
@@ -47,7 +48,7 @@ func CheckFeed(in Input) FeedCheck {
 	if len(c.known) == 0 {
 		return FeedCheck{}
 	}
-	c.Candidates = slices.DeleteFunc(slices.Clone(in.Listing.Files), func(file ledger.File) bool { return !sizes[file.Size] })
+	c.Candidates = slices.DeleteFunc(slices.Concat(in.Listing.Files, in.Listing.Unready), func(file ledger.File) bool { return !sizes[file.Size] })
 	c.Refusal = refusal.Errorf("a source of this name has filled the table %s from other files, and its rows would go into %s too: "+
 		"if this is another feed, give it another source name or another state_schema; if it is the same one, run load --same-source once",
 		was.Target(), in.Source.Table)

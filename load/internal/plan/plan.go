@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/fileorder"
 	"github.com/tidemark/tidemark/load/internal/ledger"
 	"github.com/tidemark/tidemark/load/internal/migrate"
 	"github.com/tidemark/tidemark/schema"
@@ -33,16 +34,34 @@ type Input struct {
 	Stored State
 }
 
-// Delivery is a file that has to be opened.
+// Delivery is some files that have to be opened, and that are applied or held
+// together: the parts of a snapshot, or else one file.
 type Delivery struct {
-	File ledger.File
-	// Reread parses it even if its content is the one in the ledger.
-	Reread bool
-	// Hold, if set, is a reason to hold it that is known beforehand.
+	// Parts are in file order. Those that are loaded and unchanged are left out.
+	Parts []Part
+	// Hold, if set, is a reason to hold them that is known beforehand.
 	Hold *ledger.Hold
 
-	// former is why the database would not take it when it was last tried.
+	// former is why the database would not take them when they were last tried.
 	former ledger.Hold
+}
+
+// Part is one file of a delivery.
+type Part struct {
+	ledger.File
+	// Reread parses it even if its content is the one in the ledger.
+	Reread bool
+}
+
+// Path returns that of the last part, which stands for the delivery in file order and in messages.
+func (d Delivery) Path() string { return d.Parts[len(d.Parts)-1].Path }
+
+// Size counts the bytes of all parts.
+func (d Delivery) Size() (bytes int64) {
+	for _, part := range d.Parts {
+		bytes += part.Size
+	}
+	return bytes
 }
 
 // Plan is what a run has to do, as far as the listing tells.
@@ -54,7 +73,10 @@ type Plan struct {
 	// Warnings say what the folder and the manifest leave out.
 	Warnings []string
 
-	in Input
+	in    Input
+	order *fileorder.Order
+	// listed holds the paths of the listing, ready or not, and unready those that wait.
+	listed, unready map[string]bool
 	// settings are the ones that each commit stores.
 	settings migrate.Settings
 	// sourceDigest stands for every setting of the source.
@@ -72,15 +94,22 @@ func newPlan(in Input) *Plan {
 	}
 	// Whether a rival's keys may be delivered is known only once every file has been read.
 	p.atomic = in.Mode.oneTransaction() || slices.ContainsFunc(in.Rivals, func(r Rival) bool { return !p.covers(r, in.Stored.Ledger) })
-	p.Start.planned, p.Start.skipped = in.Stored.Ledger.Clone(), ledger.Arrivals{}
+	p.Start.planned, p.Start.skipped, p.Start.moved = in.Stored.Ledger.Clone(), ledger.Arrivals{}, nil
 	counts := &p.Start.Record.Counts
 	counts.FilesUnchanged, counts.FilesSkipped, counts.BytesTotal = 0, 0, 0
 	return p
 }
 
 // Make plans a run, or refuses one that would lose rows.
-func Make(in Input) (*Plan, error) {
-	p := newPlan(in)
+func Make(in Input) (p *Plan, err error) {
+	p = newPlan(in)
+	p.listed, p.unready = in.Listing.paths(), Listing{Unready: in.Listing.Unready}.paths()
+	if p.order, err = fileorder.New(in.Source); err != nil {
+		return p, err
+	}
+	if err := p.reorder(); err != nil {
+		return p, err
+	}
 	if damage := in.Stored.Migration.Damage; damage != "" {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the table %s %s, and is filled again from the history", in.Source.Table, damage))
 	}
@@ -98,13 +127,15 @@ func Make(in Input) (*Plan, error) {
 	return p, nil
 }
 
+// FilesWaiting counts the files that wait for a ready_file.
+func (p *Plan) FilesWaiting() int64 { return int64(len(p.in.Listing.Unready)) }
+
 // markChanged reports whether the manifest makes the mark follow something else.
 func (p *Plan) markChanged() bool { return p.in.Stored.Control.Settings.Mark != p.settings.Mark }
 
 func (p *Plan) planDeliveries() {
 	in, files, counts := p.in, p.Start.planned, &p.Start.Record.Counts
-	present := in.Listing.paths()
-	for _, v := range files.Where(func(v ledger.Version) bool { return !v.WasRead() && !present[v.Path] }) {
+	for _, v := range files.Where(func(v ledger.Version) bool { return !v.WasRead() && !p.listed[v.Path] }) {
 		p.Start.Findings.vanish(v)
 		files.ClearUnread(v.Path)
 	}
@@ -112,29 +143,76 @@ func (p *Plan) planDeliveries() {
 		files.ClearFloors()
 	}
 
-	var snapshot ledger.Version
+	for _, file := range in.Listing.Unready {
+		// One that was too old before its folder lost the ready_file is too old still.
+		if e := files.Entry(file.Path); e.Unread.State != ledger.Skipped {
+			files.SetUnread(ledger.Version{Path: file.Path, State: ledger.Unready, Floor: p.markFor(e), RunID: in.RunID, At: in.Started})
+		}
+	}
+
+	var snapshot ledger.Snapshot
 	if in.Source.Snapshot {
-		snapshot = files.Last(ledger.Applied)
+		snapshot = files.AppliedSnapshot(p.order)
 	}
 	counts.BytesTotal = in.Listing.bytes()
-	for _, file := range in.Listing.Files {
-		e := files.Entry(file.Path)
-		switch latest := e.Latest(); {
+	for _, group := range groupFiles(in.Source, p.order, in.Listing.Files) {
+		p.planDelivery(group, snapshot)
+	}
+	if in.Source.Snapshot {
+		slices.Reverse(p.Deliveries)
+	}
+}
+
+// planDelivery finds out which files of a group have to be opened.
+func (p *Plan) planDelivery(group []ledger.File, snapshot ledger.Snapshot) {
+	var d Delivery
+	in, files := p.in, p.Start.planned
+	for _, file := range group {
+		switch latest := files.Entry(file.Path).Latest(); {
 		case in.Mode.readsAll() || (latest.Exists() && p.stale(latest, snapshot)):
-			p.Deliveries = append(p.Deliveries, Delivery{File: file, Reread: true})
+			d.Parts = append(d.Parts, Part{File: file, Reread: true})
 		case sameStamp(file, latest):
 			files.ClearUnread(file.Path)
 			// After a lost connection, what this run has committed is already counted as read.
 			if latest.RunID != in.RunID {
-				counts.FilesUnchanged++
+				p.Start.Record.Counts.FilesUnchanged++
 			}
-		case p.tooOld(file, e):
-			p.skip(file)
 		default:
-			p.Deliveries = append(p.Deliveries, Delivery{File: file})
+			d.Parts = append(d.Parts, Part{File: file})
 		}
 	}
-	p.sort(p.Deliveries)
+	// One part that is new enough brings the others along, or the table would get half a snapshot.
+	if slices.ContainsFunc(d.Parts, func(part Part) bool { return part.Reread || !p.tooOld(part.File, files.Entry(part.Path)) }) {
+		p.Deliveries = append(p.Deliveries, d)
+		return
+	}
+	for _, part := range d.Parts {
+		p.skip(part.File)
+	}
+}
+
+// markFor returns the mark that new content of a file is judged against, if any is.
+func (p *Plan) markFor(e ledger.Entry) ledger.Floor {
+	switch {
+	case p.in.Mode.readsAll() || p.in.Source.Strategy != schema.StrategyWatermark:
+		return ledger.Floor{}
+	case e.Due():
+		return e.Unread.Floor
+	}
+	return p.in.Window.StartValue()
+}
+
+// undated returns why a file has no place in file order, or nil.
+func (p *Plan) undated(name string) error {
+	if _, err := p.order.Date(name); !isFolder(name) {
+		return err
+	}
+	return nil
+}
+
+// supersedes reports whether a snapshot comes after the one that a file is part of.
+func (p *Plan) supersedes(snapshot ledger.Snapshot, name string) bool {
+	return snapshot.Exists() && p.order.CompareSnapshots(name, snapshot.Path()) < 0
 }
 
 // sameStamp reports whether the folder vouches that a file still has a version's content.
@@ -144,10 +222,10 @@ func sameStamp(file ledger.File, v ledger.Version) bool {
 
 // stale reports whether a version must be read again though its file is
 // unchanged. Snapshot is the applied one, if the source has snapshots.
-func (p *Plan) stale(v, snapshot ledger.Version) bool {
+func (p *Plan) stale(v ledger.Version, snapshot ledger.Snapshot) bool {
 	if v.State == ledger.Superseded {
 		// The snapshot that superseded it has been withdrawn.
-		return !snapshot.Exists() || ledger.ByPath(v, snapshot) > 0
+		return !p.supersedes(snapshot, v.Path)
 	}
 	return v.Fingerprint != p.settings.Fingerprint || (v.Skipped > 0 && p.in.Window.Backfilled(v.Floor) != v.Floor)
 }
@@ -177,7 +255,7 @@ func (p *Plan) skip(file ledger.File) {
 
 // sort puts deliveries in file order. Snapshots go last to first, so that only one of them need be stored.
 func (p *Plan) sort(deliveries []Delivery) {
-	slices.SortFunc(deliveries, func(a, b Delivery) int { return schema.ComparePaths(a.File.Path, b.File.Path) })
+	slices.SortFunc(deliveries, func(a, b Delivery) int { return p.order.Compare(a.Path(), b.Path()) })
 	if p.in.Source.Snapshot {
 		slices.Reverse(deliveries)
 	}

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tidemark/tidemark/load/internal/ledger"
 	"github.com/tidemark/tidemark/load/internal/migrate"
 	"github.com/tidemark/tidemark/schema"
 )
@@ -242,5 +241,5 @@ func TestListing(t *testing.T) {
 	equal(t, Glob("in/*/*.csv").Enters("in/a"), true)
 	equal(t, Glob("in/*/*.csv").Enters("in/a/b"), false)
 	equal(t, Glob("**/*.csv").Enters("a/.git"), false)
-	equal(t, w.ledger.Last(ledger.Applied).Path, "1.csv")
+	equal(t, w.ledger.AppliedSnapshot(nil).Path(), "1.csv")
 }

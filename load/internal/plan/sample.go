@@ -26,7 +26,7 @@ func (s *Schedule) setAside(d Delivery, v *Violation) {
 	f := &suspect{delivery: d, hold: ledger.Hold{Cause: ledger.Violation, Reason: ViolationPrefix + v.Err.Error()}, triedAt: s.successes}
 	if d.former.Sample.Len() > sampleLines {
 		f.hold.Sample = d.former.Sample // Narrowing has been tried, and got no further.
-	} else if v.LastLine > sampleLines && !s.plan.atomic {
+	} else if v.LastLine > sampleLines && !s.plan.atomic && len(d.Parts) == 1 {
 		f.hold.Sample, f.narrowing = ledger.Lines{First: 1, Last: v.LastLine}, true
 	}
 	s.aside = append(s.aside, f)

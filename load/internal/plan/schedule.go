@@ -3,8 +3,6 @@ package plan
 import (
 	"fmt"
 	"slices"
-
-	"github.com/tidemark/tidemark/load/internal/ledger"
 )
 
 // Schedule divides a plan's deliveries into transactions. The caller runs each
@@ -48,7 +46,7 @@ type Violation struct {
 // Violation describes the database's objection to this batch.
 func (b *Batch) Violation(err error, lastLine int64) *Violation {
 	v := &Violation{Err: err, LastLine: lastLine}
-	if d, found := b.reconsidered[b.snapshot.Path]; found {
+	if d, found := b.reconsidered[b.snapshot.Path()]; found {
 		v.reconsidered = &d
 	}
 	return v
@@ -62,8 +60,8 @@ func (p *Plan) Schedule(limit int64) *Schedule {
 	s := &Schedule{plan: p, limit: limit, size: len(p.Deliveries)}
 	for _, d := range p.Deliveries {
 		// A file that failed last time would probably fail the others' transaction too.
-		if held := p.Start.planned.Entry(d.File.Path).Unread; held.Hold.Cause == ledger.Violation && sameStamp(d.File, held) && !p.atomic {
-			s.aside = append(s.aside, &suspect{delivery: d, hold: held.Hold, triedAt: -1})
+		if why, refused := p.refusedBefore(d); refused && !p.atomic {
+			s.aside = append(s.aside, &suspect{delivery: d, hold: why, triedAt: -1})
 		} else {
 			s.queue = append(s.queue, d)
 		}
@@ -119,7 +117,7 @@ func (s *Schedule) nextFiles() Group {
 		case v == nil:
 			s.pass(g, count)
 		case v.reconsidered != nil:
-			culprit := func(d Delivery) bool { return d.File.Path == v.reconsidered.File.Path }
+			culprit := func(d Delivery) bool { return d.Path() == v.reconsidered.Path() }
 			s.queue, s.passed = slices.DeleteFunc(slices.Clone(s.queue), culprit), slices.DeleteFunc(slices.Clone(s.passed), culprit)
 			s.searching, s.guilty = true, 0
 			s.setAside(*v.reconsidered, v)
@@ -138,7 +136,7 @@ func (s *Schedule) nextFiles() Group {
 func (s *Schedule) withinLimit(count int) int {
 	room := s.limit
 	for i, d := range s.queue[:count] {
-		if room -= d.File.Size; room <= 0 {
+		if room -= d.Size(); room <= 0 {
 			return i + 1
 		}
 	}

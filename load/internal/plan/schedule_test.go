@@ -42,7 +42,7 @@ func scheduled(t *testing.T, mode Mode, count int, objects func(Group) bool) (he
 
 func TestViolationsAreFoundInLinearTime(t *testing.T) {
 	everyTenth := func(g Group) bool {
-		return g.Sample.Len() == 0 && slices.ContainsFunc(g.Deliveries, func(d Delivery) bool { return d.File.Path[len(d.File.Path)-1] == '7' })
+		return g.Sample.Len() == 0 && slices.ContainsFunc(g.Deliveries, func(d Delivery) bool { return d.Path()[len(d.Path())-1] == '7' })
 	}
 	for _, count := range []int{50, 400, 3200} {
 		if held, staged := scheduled(t, Mode{}, count, everyTenth); len(held) != count/10 || staged > 8*count {

@@ -22,6 +22,8 @@ type State struct {
 	// sums up the files among them that are too old. The next commit stores both.
 	planned *ledger.Ledger
 	skipped ledger.Arrivals
+	// moved are the applied versions to which planned gives another rank.
+	moved []ledger.Version
 }
 
 // Control is a source's row in tidemark_control. Before the first commit it is the zero value.

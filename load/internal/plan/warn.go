@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/load/internal/migrate"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -42,7 +43,7 @@ func (p *Plan) warnOfFilesPassedOver(misses []NearMiss) {
 			byEnding = append(byEnding, miss.Path)
 		}
 	}
-	w, glob := (*warnings)(&p.Warnings), p.in.Source.Files
+	w, glob := (*warnings)(&p.Warnings), migrate.NameGlobs(p.in.Source)
 	if missing := p.in.Listing.MissingFolders; len(missing) > 0 {
 		w.addf("the landing folder has no subfolder %s, which files: %s names", someOf(missing), glob)
 	}
@@ -59,8 +60,8 @@ func (p *Plan) warnOfFilesPassedOver(misses []NearMiss) {
 func (p *Plan) warnAboutListing() {
 	w, source, found, stored := (*warnings)(&p.Warnings), p.in.Source, p.in.Listing, p.in.Stored
 	p.warnOfFilesPassedOver(found.unexplained(stored.Ledger))
-	if len(found.Files)+len(found.NearMisses)+len(found.MissingFolders) == 0 && stored.Ledger.Empty() {
-		w.addf("no file matches %s yet", source.Files)
+	if len(found.Files)+len(found.Unready)+len(found.NearMisses)+len(found.MissingFolders) == 0 && stored.Ledger.Empty() {
+		w.addf("no file matches %s yet", migrate.NameGlobs(source))
 	}
 	if p.in.Mode.Since != "" && source.Strategy == schema.StrategyLedger {
 		w.addf("--since changes nothing, since this source skips no row or file")
@@ -69,11 +70,9 @@ func (p *Plan) warnAboutListing() {
 		return
 	}
 
-	glob := GlobOf(source)
-	unmatched := stored.Ledger.Where(func(v ledger.Version) bool { return v.State == ledger.Applied && !glob.Matches(v.Path) })
-	if len(unmatched) > 0 {
+	if unmatched := p.unmatched(); len(unmatched) > 0 {
 		w.addf("files: %s no longer matches %s that kept its rows, first %s; tidemark withdraw removes them",
-			source.Files, words.PluralUngrouped(len(unmatched), "loaded file"), unmatched[0].Path)
+			migrate.NameGlobs(source), words.PluralUngrouped(len(unmatched), "loaded file"), unmatched[0].Path)
 	}
 	if stored.Control.Settings.Fingerprint == p.settings.Fingerprint {
 		return
@@ -82,6 +81,12 @@ func (p *Plan) warnAboutListing() {
 		w.addf("the manifest or the way that Tidemark reads files has changed, and %s could not be reread, first %s; such rows stay as they were last read",
 			words.PluralUngrouped(len(lost), "archived file"), lost[0].Path)
 	}
+}
+
+// unmatched returns the applied versions that no glob matches any more.
+func (p *Plan) unmatched() []ledger.Version {
+	globs := GlobsOf(p.in.Source)
+	return p.in.Stored.Ledger.Where(func(v ledger.Version) bool { return v.State == ledger.Applied && !globs.Matches(v.Path) })
 }
 
 // Warnings sums up what a run's transactions have found.
@@ -107,7 +112,7 @@ func (s State) Warnings() []string {
 	}
 	if len(f.outranked) > 0 {
 		w.addf("%s changed nothing, first %s: %s comes later in file order, and so is the snapshot that counts; names must sort by date, as yyyy-MM-dd does, or else set file_date",
-			words.PluralUngrouped(len(f.outranked), "new snapshot"), f.outranked[0], s.Ledger.Last(ledger.Applied).Path)
+			words.PluralUngrouped(len(f.outranked), "new snapshot"), f.outranked[0], s.Ledger.AppliedSnapshot(nil).Path())
 	}
 	if len(f.vanished) > 0 {
 		w.addf("%s left the folder, or the glob, without being applied: %s", words.PluralUngrouped(len(f.vanished), "held file"), someOf(f.vanished))

@@ -32,24 +32,42 @@ func (p *Plan) planWithdrawal() error {
 		return refusal.Errorf("%s is still in the landing folder, so the next run would load it again: move it away first", name)
 	}
 	p.Start.planned.RemovePath(name)
-	if !in.Source.Snapshot || latest.State != ledger.Applied {
-		return nil
+	if !in.Source.Snapshot || latest.State != ledger.Applied || p.Start.planned.Loaded() {
+		return nil // Other parts of the snapshot, if there are any, still count.
 	}
 
 	// Only the applied snapshot's rows are stored, so the one before it is read again.
-	var previous ledger.Version
-	if earlier := p.Start.planned.Where(func(v ledger.Version) bool { return v.State == ledger.Superseded && v.Hash != "" }); len(earlier) > 0 {
-		previous = slices.MaxFunc(earlier, ledger.ByPath)
+	previous := p.lastSoundSnapshot()
+	if i := slices.IndexFunc(previous, func(v ledger.Version) bool { return !p.listed[v.Path] || p.unready[v.Path] }); i >= 0 {
+		if in.Mode.ForgetMissing {
+			return nil
+		}
+		return refuseEmptying(name, previous[i].Path)
 	}
-	if file, listed := in.Listing.find(previous.Path); listed {
-		p.Deliveries = []Delivery{{File: file, Reread: true}}
-	} else if previous.Exists() && !in.Mode.ForgetMissing {
-		return refuseEmptying(name, previous.Path)
+	var d Delivery
+	for _, file := range in.Listing.Files {
+		if previous.Exists() && p.order.SameSnapshot(file.Path, previous.Path()) {
+			d.Parts = append(d.Parts, Part{File: file, Reread: true})
+		}
+	}
+	if slices.SortFunc(d.Parts, func(a, b Part) int { return p.order.Compare(a.Path, b.Path) }); len(d.Parts) > 0 {
+		p.Deliveries = []Delivery{d}
+	}
+	return nil
+}
+
+// lastSoundSnapshot returns the last superseded one of which no part was passed over.
+func (p *Plan) lastSoundSnapshot() ledger.Snapshot {
+	files := p.Start.planned
+	for _, v := range slices.Backward(ledger.SnapshotOf(p.order, files.InState(ledger.Superseded)...)) {
+		if parts := files.PartsOf(p.order, v.Path); !slices.ContainsFunc(parts, func(v ledger.Version) bool { return v.Hash == "" }) {
+			return parts
+		}
 	}
 	return nil
 }
 
 func refuseEmptying(withdrawn, previous string) error {
-	return refusal.Errorf("without %s the table goes back to %s, which is gone or cannot be read: restore it, or add --forget-missing to empty the table",
+	return refusal.Errorf("without %s the table goes back to %s, which is gone, not ready or cannot be read: restore it, or add --forget-missing to empty the table",
 		withdrawn, previous)
 }

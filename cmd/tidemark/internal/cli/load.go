@@ -170,7 +170,7 @@ func (a *app) printResult(result load.Result, asJSON bool) {
 func resultRows(r load.Result) [][]any {
 	rows := [][]any{
 		{"files", fmt.Sprintf("%s read, %s unchanged%s (%s of %s)", words.Count(r.FilesRead), words.Count(r.FilesUnchanged),
-			ifAny(r.FilesSkipped, "skipped"), words.Bytes(r.BytesRead), words.Bytes(r.BytesTotal))},
+			ifAny(r.FilesSkipped, "skipped")+ifAny(r.FilesWaiting, "waiting"), words.Bytes(r.BytesRead), words.Bytes(r.BytesTotal))},
 		{"rows", words.Count(r.RowsRead) + " read" + ifAny(r.RowsRejected, "rejected") + ifAny(r.RowsMerged, "merged") + ifAny(r.RowsSkipped, "skipped") + ifAny(r.RowsLate, "late")},
 		{"table", changes(r.Counts)},
 	}

@@ -151,6 +151,9 @@ func statusRows(s load.Status) [][]any {
 		rows = append(rows, []any{"watermark", mark})
 	}
 	rows = append(rows, []any{"new content", ago(s.LastContent)}, []any{"files", words.Count(s.Files)}, []any{"rejects", words.Count(s.Rejects)})
+	if len(s.Waiting) > 0 {
+		rows = append(rows, []any{"waiting", fmt.Sprintf("%s with no ready_file yet, first %s", words.Plural(len(s.Waiting), "file"), s.Waiting[0])})
+	}
 	if s.RowsLate > 0 {
 		rows = append(rows, []any{"late", fmt.Sprintf("%s below the mark; a lookback of %s covers all", words.Count(s.RowsLate), s.WindowNeeded)})
 	}

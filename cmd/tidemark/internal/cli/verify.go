@@ -91,6 +91,9 @@ func (a *app) printVerification(source *schema.Source, v load.Verification) {
 	for _, file := range v.Unopened[:min(len(v.Unopened), maxListed)] {
 		a.out.printf("  %s is loaded and unchanged, but cannot be opened\n", file)
 	}
+	if v.FilesWaiting > 0 {
+		a.out.printf("  did not read %s waiting for %s\n", words.Plural(v.FilesWaiting, "file"), source.ReadyFile)
+	}
 	if v.Foreign > 0 {
 		a.out.printf("  left out %s that no file of this source delivered\n", words.Plural(v.Foreign, "row"))
 	}
