@@ -13,11 +13,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidemark/tidemark/internal/exactcsv"
+	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim/internal/spool"
 	"github.com/tidemark/tidemark/sim/internal/value"
 )
 
-const sortBuffer = 24 << 20
+// sortBuffer is small enough to be sorted in the processor's cache.
+const sortBuffer = 8 << 20
 
 // journal sorts a source's events by key and rank. The truth is then the last
 // event of each key that still counts.
@@ -28,6 +30,7 @@ type journal struct {
 	ranked     []int
 	ranks      map[*file]uint32
 	flag       int
+	plain      []bool // by column: its canonical text never needs quotes
 	sorter     *spool.Sorter
 	key, entry []byte
 }
@@ -53,6 +56,9 @@ func (f *feed) newJournal(dir string, files []*file) *journal {
 		feed: f, files: files, ranks: map[*file]uint32{},
 		flag: f.source.ColumnIndex(f.source.DeleteWhen.Column), sorter: spool.New(dir, sortBuffer),
 	}
+	for _, c := range f.columns {
+		j.plain = append(j.plain, c.Type != schema.String)
+	}
 	for i := range files {
 		j.ranked = append(j.ranked, i)
 	}
@@ -77,7 +83,7 @@ func (j *journal) add(file *file, line int, fault Kind, skipped bool, cells [][]
 	if j.flag >= 0 && slices.Contains(j.source.DeleteWhen.Values, string(cells[j.flag])) {
 		flags |= deleteFlag
 	}
-	j.entry = appendCanonical(append(entry, flags, byte(slices.Index(faultCodes, fault))), cells)
+	j.entry = appendCanonical(append(entry, flags, byte(slices.Index(faultCodes, fault))), cells, j.plain)
 	return j.sorter.Add(j.key, j.entry)
 }
 
@@ -88,13 +94,15 @@ func (j *journal) appendOrder(dst []byte, cells [][]byte, columns []int) []byte 
 	return dst
 }
 
-// appendCanonical appends a line as encoding/csv writes it.
-func appendCanonical(dst []byte, cells [][]byte) []byte {
+// appendCanonical appends a line as encoding/csv writes it. Plain cells need no look for quotes.
+func appendCanonical(dst []byte, cells [][]byte, plain []bool) []byte {
 	for i, cell := range cells {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		if first, _ := utf8.DecodeRune(cell); needsQuotes(cell, ',') || unicode.IsSpace(first) || string(cell) == `\.` {
+		if i < len(plain) && plain[i] {
+			dst = append(dst, cell...)
+		} else if first, _ := utf8.DecodeRune(cell); needsQuotes(cell, ',') || unicode.IsSpace(first) || string(cell) == `\.` {
 			dst = appendQuoted(dst, cell, false)
 		} else {
 			dst = append(dst, cell...)
@@ -115,10 +123,10 @@ func (j *journal) write(ctx context.Context, dir string) error {
 	}
 	return writeFile(filepath.Join(dir, eventsDir, j.source.Name+".csv"), func(events io.Writer) error {
 		return writeFile(filepath.Join(dir, truthDir, j.source.Name+".csv"), func(truth io.Writer) error {
-			if _, err := events.Write(appendCanonical(nil, append(eventNames, names...))); err != nil {
+			if _, err := events.Write(appendCanonical(nil, append(eventNames, names...), nil)); err != nil {
 				return err
 			}
-			if _, err := truth.Write(appendCanonical(nil, names)); err != nil {
+			if _, err := truth.Write(appendCanonical(nil, names, nil)); err != nil {
 				return err
 			}
 			fold := &fold{journal: j, ctx: ctx, events: events, truth: truth}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -185,6 +186,9 @@ func (r *renderer) spell(e *event, column int) []byte {
 	case e.broken != nil && e.broken.column == column:
 		return r.cells[column]
 	case !r.nulls[column] && len(r.cells[column]) > 0:
+		if r.columns[column].maker.SpellsCanonically() {
+			return r.cells[column]
+		}
 		r.spelled = r.columns[column].maker.Spell(r.spelled, r.cells[column], r.file.shape.delimiter)
 	case len(nulls) > 0 && value.CanEncode(r.file.shape.encoding, nulls[0]):
 		r.spelled = append(r.spelled, nulls[0]...)
@@ -228,7 +232,17 @@ func (r *renderer) writeLine(fields []field, cell func(field) []byte) error {
 	return err
 }
 
+// needsQuotes looks at eight bytes at a time for those that might need them.
 func needsQuotes(text []byte, delimiter byte) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for len(text) >= 8 {
+		word := binary.LittleEndian.Uint64(text)
+		quotes, delimiters := word^('"'*ones), word^(uint64(delimiter)*ones)
+		if ((word-('\r'+1)*ones)&^word|(quotes-ones)&^quotes|(delimiters-ones)&^delimiters)&highs != 0 {
+			break
+		}
+		text = text[8:]
+	}
 	for _, c := range text {
 		if c == delimiter || c <= '"' && (c == '"' || c == '\n' || c == '\r') {
 			return true

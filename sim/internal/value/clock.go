@@ -64,29 +64,16 @@ func (c *Clock) shown(t int64) int64 {
 // Append appends the canonical text of an instant's level.
 func (c *Clock) Append(dst []byte, t int64) []byte { return c.appendExact(dst, c.Level(t)) }
 
-func (c *Clock) appendExact(dst []byte, t int64) []byte {
-	start := len(dst)
-	dst = time.UnixMicro(t).UTC().AppendFormat(dst, time.RFC3339Nano)
-	if c.date {
-		return dst[:start+len(time.DateOnly)]
-	}
-	return dst
-}
+func (c *Clock) appendExact(dst []byte, t int64) []byte { return appendCanonical(dst, t, c.date) }
 
-func modulo(a, b int64) int64 { return (a%b + b) % b }
-
-// instant reads a canonical date or timestamp.
-func instant(text []byte) int64 {
-	number := func(from, to int) (n int) {
-		for i := from; i < to; i++ {
-			if n *= 10; i < len(text) && text[i] != 'Z' {
-				n += int(text[i] - '0')
-			}
-		}
-		return n
+func modulo(a, b int64) int64 {
+	if b == 1 {
+		return 0 // the usual step, which needs no slow division
 	}
-	return time.Date(number(0, 4), time.Month(number(5, 7)), number(8, 10),
-		number(11, 13), number(14, 16), number(17, 19), number(20, 26)*1000, time.UTC).UnixMicro()
+	if a %= b; a < 0 {
+		return a + b
+	}
+	return a
 }
 
 // instants are values of a clock, one in each step.
@@ -126,6 +113,10 @@ func (z *zone) at(t int64) (offset, unique int64) {
 	if z.from <= t && t < z.to {
 		return z.offset, t
 	}
+	return z.lookUp(t)
+}
+
+func (z *zone) lookUp(t int64) (offset, unique int64) {
 	offsetAt := func(t time.Time) int64 {
 		_, seconds := t.Zone()
 		return int64(seconds) * Second

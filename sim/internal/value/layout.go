@@ -2,7 +2,7 @@ package value
 
 import (
 	"bytes"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 )
@@ -13,14 +13,18 @@ type layout struct {
 	// step is the finest unit shown.
 	step    int64
 	letters string
+	// zoned is set if it shows an offset; full, if it shows any date and tells morning from afternoon.
+	zoned, full bool
 }
 
-// part is a run of one pattern letter, or else literal text.
+// part is a run of one pattern letter, or else a literal byte.
 type part struct {
 	letter byte
 	width  int
-	text   string
+	text   byte
 }
+
+var shortYear = part{letter: 'y', width: 2}
 
 // parseLayout returns nil for a pattern with a letter that it cannot write.
 func parseLayout(pattern string) *layout {
@@ -29,11 +33,11 @@ func parseLayout(pattern string) *layout {
 		c, size := pattern[0], 1
 		switch {
 		case strings.HasPrefix(pattern, "''"):
-			l.parts, size = append(l.parts, part{text: "'"}), 2
+			l.parts, size = append(l.parts, part{text: '\''}), 2
 		case c == '\'':
 			quoted = !quoted
 		case quoted || c|0x20 < 'a' || c|0x20 > 'z' || c == 'T':
-			l.parts = append(l.parts, part{text: pattern[:1]})
+			l.parts = append(l.parts, part{text: c})
 		case strings.IndexByte("yMdEHhmsSfatXxZ", c) >= 0:
 			size = len(pattern) - len(strings.TrimLeft(pattern, pattern[:1]))
 			l.add(part{letter: c, width: size})
@@ -42,6 +46,8 @@ func parseLayout(pattern string) *layout {
 		}
 		pattern = pattern[size:]
 	}
+	l.zoned = l.has("XxZ")
+	l.full = l.has("y") && l.has("M") && l.has("d") && (!l.has("h") || l.has("at")) && !slices.Contains(l.parts, shortYear)
 	return l
 }
 
@@ -72,7 +78,7 @@ func (l *layout) shape() string {
 	for _, p := range l.parts {
 		switch {
 		case p.letter == 0:
-			shape = append(shape, p.text...)
+			shape = append(shape, p.text)
 		case p.letter == 'M' && p.width > 2 || strings.IndexByte("EatXxZ", p.letter) >= 0:
 			shape = append(shape, '@')
 		case !bytes.HasSuffix(shape, []byte("#")):
@@ -83,58 +89,53 @@ func (l *layout) shape() string {
 }
 
 // shows reports whether the layout loses nothing of a wall-clock time.
-func (l *layout) shows(wall time.Time) bool {
-	for _, p := range l.parts {
-		if p.letter == 'y' && p.width == 2 && wall.Year()/100 != 20 {
-			return false
-		}
+func (l *layout) shows(wall *wallTime) bool {
+	if modulo(wall.micros, l.step) != 0 || wall.year < 1 || wall.year > 9999 {
+		return false
 	}
-	return modulo(wall.UnixMicro(), l.step) == 0 && l.has("y") && wall.Year() >= 1 && wall.Year() <= 9999 &&
-		(l.has("d") || wall.Day() == 1) && (l.has("M") || wall.Month() == 1) && (!l.has("h") || l.has("at"))
+	return l.full || l.has("y") && (wall.year/100 == 20 || !slices.Contains(l.parts, shortYear)) &&
+		(l.has("d") || wall.day == 1) && (l.has("M") || wall.month == 1) && (!l.has("h") || l.has("at"))
 }
 
 // append writes a wall-clock time. An offset, if the layout has one, is zero.
-func (l *layout) append(dst []byte, wall time.Time) []byte {
-	year, month, day := wall.Date()
-	hour, minute, second := wall.Clock()
-	for _, p := range l.parts {
-		switch p.letter {
+func (l *layout) append(dst []byte, wall wallTime) []byte {
+	for i := range l.parts {
+		switch p := &l.parts[i]; p.letter {
 		case 0:
-			dst = append(dst, p.text...)
+			dst = append(dst, p.text)
 		case 'y':
-			if p.width == 2 {
-				dst = appendPadded(dst, year%100, 2)
-			} else {
-				dst = appendPadded(dst, year, 4)
+			if p.width != 2 {
+				dst = appendPair(dst, wall.year/100)
 			}
+			dst = appendPair(dst, wall.year%100)
 		case 'M':
 			if p.width > 2 {
-				dst = appendName(dst, month.String(), p.width)
+				dst = appendName(dst, time.Month(wall.month).String(), p.width)
 			} else {
-				dst = appendPadded(dst, int(month), p.width)
+				dst = appendPadded(dst, wall.month, p.width)
 			}
 		case 'd', 'E':
 			if p.letter == 'E' || p.width > 2 {
-				dst = appendName(dst, wall.Weekday().String(), p.width)
+				dst = appendName(dst, wall.weekday().String(), p.width)
 			} else {
-				dst = appendPadded(dst, day, p.width)
+				dst = appendPadded(dst, wall.day, p.width)
 			}
 		case 'H':
-			dst = appendPadded(dst, hour, p.width)
+			dst = appendPadded(dst, wall.hour, p.width)
 		case 'h':
-			dst = appendPadded(dst, (hour+11)%12+1, p.width)
+			dst = appendPadded(dst, (wall.hour+11)%12+1, p.width)
 		case 'm':
-			dst = appendPadded(dst, minute, p.width)
+			dst = appendPadded(dst, wall.minute, p.width)
 		case 's':
-			dst = appendPadded(dst, second, p.width)
+			dst = appendPadded(dst, wall.second, p.width)
 		case 'S', 'f':
-			dst = appendPadded(dst, wall.Nanosecond(), 9)[:len(dst)+min(p.width, 9)]
+			dst = append(appendMicros(dst, wall.fraction), "000"...)[:len(dst)+min(p.width, 9)]
 		case 'a', 't':
-			dst = append(dst, "AP"[hour/12], 'M')
+			dst = append(dst, "AP"[wall.hour/12], 'M')
 		case 'X':
 			dst = append(dst, 'Z')
 		default:
-			dst = append(dst, zeroOffset(p)...)
+			dst = append(dst, zeroOffset(*p)...)
 		}
 	}
 	return dst
@@ -154,14 +155,13 @@ func appendName(dst []byte, name string, width int) []byte {
 	return append(dst, name...)
 }
 
+// appendPadded appends a number below 100, with at least width digits.
 func appendPadded(dst []byte, n, width int) []byte {
-	if width == 2 {
-		return append(dst, byte('0'+n/10), byte('0'+n%10))
+	if width == 1 && n < 10 {
+		return append(dst, '0'+byte(n))
 	}
-	var buffer [20]byte
-	digits := strconv.AppendInt(buffer[:0], int64(n), 10)
-	for range width - len(digits) {
+	for ; width > 2; width-- {
 		dst = append(dst, '0')
 	}
-	return append(dst, digits...)
+	return appendPair(dst, n)
 }

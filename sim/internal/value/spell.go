@@ -3,7 +3,6 @@ package value
 import (
 	"bytes"
 	"slices"
-	"time"
 
 	"github.com/tidemark/tidemark/schema"
 )
@@ -21,12 +20,26 @@ func (m *Maker) Spell(dst, text []byte, delimiter byte) []byte {
 			}
 		}
 	case schema.Bool:
-		if m.isNull(string(text)) {
+		if len(m.form.Nulls) > 0 && m.isNull(string(text)) {
 			return append(dst, map[string]string{"true": "1", "false": "0"}[string(text)]...)
 		}
 	case schema.String, schema.UUID:
 	}
 	return append(dst, text...)
+}
+
+// SpellsCanonically reports whether Spell would only copy, whatever the text.
+func (m *Maker) SpellsCanonically() bool {
+	switch m.column.Type {
+	case schema.Date, schema.Timestamp:
+		return m.layout == nil
+	case schema.Int, schema.Bool:
+		return len(m.form.Nulls) == 0
+	case schema.String, schema.UUID:
+		return true
+	case schema.Decimal, schema.Float:
+	}
+	return false
 }
 
 func (m *Maker) spellNumber(dst, text []byte, delimiter byte) []byte {
@@ -50,13 +63,13 @@ func (m *Maker) spellNumber(dst, text []byte, delimiter byte) []byte {
 
 // wall returns the time that a layout is to show for an instant, unless it
 // would read back as another.
-func (m *Maker) wall(l *layout, t int64) (time.Time, bool) {
+func (m *Maker) wall(l *layout, t int64) (wallTime, bool) {
 	offset, unique := int64(0), t
-	if !l.has("XxZ") {
+	if !l.zoned {
 		offset, unique = m.Clock.zone.at(t)
 	}
-	wall := time.UnixMicro(t + offset).UTC()
-	return wall, unique == t && l.shows(wall)
+	wall := wallTimeAt(t + offset)
+	return wall, unique == t && l.shows(&wall)
 }
 
 // declaredLayouts returns the formats that no other format reads differently.

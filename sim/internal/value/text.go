@@ -44,6 +44,11 @@ func pool(draw func(attempt int) (string, bool)) list {
 			values = append(values, text)
 		}
 	}
+	// Values are read at random, which is quicker if they lie side by side.
+	all := strings.Join(values, "")
+	for i, text := range values {
+		values[i], all = all[:len(text)], all[len(text):]
+	}
 	return values
 }
 
