@@ -19,7 +19,7 @@ func (st *stager) judgeTies(next ledger.Version) (*ledger.Hold, error) {
 	if !st.batch.TiesMayHold(next) {
 		return nil, nil
 	}
-	ties, err := findTies(st.session.db, st.into, []int64{next.ID})
+	ties, err := findTies(st.session.db, st.into, []ledger.Version{next})
 	if err != nil || len(ties) == 0 {
 		return nil, err
 	}
@@ -89,17 +89,18 @@ func (st *stager) locate(versions []ledger.Version) (found []storedRows) {
 
 // findTies returns the ties of those versions that have any. Most have none,
 // so their values are compared only in a second query.
-func findTies(db *state.DB, table *sqlgen.Table, versions []int64) (ties []plan.Ties, err error) {
+func findTies(db *state.DB, table *sqlgen.Table, staged []ledger.Version) (ties []plan.Ties, err error) {
+	zips := slices.ContainsFunc(staged, func(v ledger.Version) bool { return len(v.Members) > 1 })
 	merged := map[int64]*plan.Ties{}
-	err = db.QueryOnVersions("count-merged", table, versions, func(rows *sql.Rows) error {
+	err = db.QueryOnVersions("count-merged", sqlgen.Args{"table": table, "zips": zips}, ledger.IDs(staged), func(rows *sql.Rows) error {
 		t := new(plan.Ties)
 		err := rows.Scan(&t.Version, &t.Merged)
 		merged[t.Version] = t
 		return err
 	})
-	versions = slices.Sorted(maps.Keys(merged))
+	versions := slices.Sorted(maps.Keys(merged))
 	if err == nil && db.Tables.Schema.DuplicateKeys != schema.DuplicateKeysLast {
-		err = db.QueryOnVersions("first-conflict", table, versions, func(rows *sql.Rows) error {
+		err = db.QueryOnVersions("first-conflict", sqlgen.Args{"table": table}, versions, func(rows *sql.Rows) error {
 			var version, loser, winner int64
 			if err := rows.Scan(&version, &loser, &winner); err != nil {
 				return err
@@ -117,7 +118,7 @@ func findTies(db *state.DB, table *sqlgen.Table, versions []int64) (ties []plan.
 // checkOrder looks for signs that file order picks the wrong winners. The pending versions must be stored.
 func checkOrder(db *state.DB, check *plan.OrderCheck) error {
 	pairs := func(query string, versions []int64) (found []plan.Pair, err error) {
-		err = db.QueryOnVersions(query, db.Tables.History, versions, func(rows *sql.Rows) error {
+		err = db.QueryOnVersions(query, sqlgen.Args{"table": db.Tables.History}, versions, func(rows *sql.Rows) error {
 			var pair plan.Pair
 			err := rows.Scan(&pair.Earlier, &pair.Later)
 			found = append(found, pair)

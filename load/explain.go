@@ -135,14 +135,14 @@ func (s *session) versionsOf(key []any) ([]RowVersion, error) {
 			return err
 		}
 		file := byID[next.version]
-		place := file.Place(next.Line)
+		member, _ := file.Place(next.Line)
 		next.File, next.Line = file.Locate(next.Line)
 		next.delivery, next.RunID, next.Applied, next.Values = file.Path, file.RunID, file.At, scanner.row(0)
 		if rescued.Valid {
 			if err := json.Unmarshal([]byte(rescued.V), &next.Rescued); err != nil {
 				return fmt.Errorf("the rescued values of %s:%d are damaged: %w", next.File, next.Line, err)
 			}
-			restoreNames(next.Rescued, file.Notices, place.Member)
+			restoreNames(next.Rescued, file.Notices, member)
 		}
 		versions = append(versions, next)
 		return nil

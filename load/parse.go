@@ -28,13 +28,12 @@ type buffers struct {
 func (st *stager) parse(file ledger.File, r *plan.Reading) (err error) {
 	s := st.session
 	r.Version.Hash, r.Version.Size, err = st.consume(file, func(m *meter) error {
-		var running ledger.RunningLines
 		summary, err := s.source.Scan(s.ctx, file.Path, m, func(chunk *csvfile.Chunk) error {
 			st.progress.Bytes = st.fileStart + m.bytes.Load()
 			if !st.quiet {
 				s.loader.report(st.progress)
 			}
-			offset := running.Offset(chunk)
+			offset := r.Version.Enter(chunk.Member)
 			if err := st.recordRejects(chunk.Rejects, offset, r); err != nil {
 				return err
 			}
@@ -45,7 +44,7 @@ func (st *stager) parse(file ledger.File, r *plan.Reading) (err error) {
 			}
 			return st.appendRows(chunk, r)
 		})
-		r.Version.Notices, r.Version.Members = summary.Notices, running.Members
+		r.Version.Notices = summary.Notices
 		return err
 	})
 	return err
@@ -72,10 +71,11 @@ func joinKey(key []string) string { return strings.Join(key, "\x1f") }
 
 func (st *stager) appendRows(chunk *csvfile.Chunk, r *plan.Reading) error {
 	b, rows := &st.buffers, int64(chunk.Rows.Len())
+	before := r.Version.Accepted + r.Version.Skipped
 	var skipped int64
 	b.keep, skipped = st.batch.Window.Filter(chunk.Rows, r.Version.Floor, &r.Arrivals, b.keep[:0])
 	if sample := st.batch.Sample; sample.Len() > 0 {
-		b.keep, skipped = keepOnly(sample, chunk.Lines, b.keep)
+		b.keep, skipped = keepOnly(sample, before, rows, b.keep)
 	}
 	r.Version.Skipped += skipped
 	r.Version.Accepted += rows - skipped
@@ -83,7 +83,7 @@ func (st *stager) appendRows(chunk *csvfile.Chunk, r *plan.Reading) error {
 		return nil
 	}
 
-	st.lastLine = chunk.Lines[rows-1]
+	st.lastLine = before + rows
 	b.vectors = append(append(b.vectors[:0], chunk.Rows.Columns...), b.lineageOf(chunk, r.Version)...)
 	if skipped > 0 {
 		for i := range b.vectors {
@@ -93,13 +93,14 @@ func (st *stager) appendRows(chunk *csvfile.Chunk, r *plan.Reading) error {
 	return st.session.conn.Copy(st.session.ctx, st.into, b.vectors)
 }
 
-// keepOnly narrows the rows to keep to a range of lines. An empty keep stands for all rows.
-func keepOnly(sample ledger.Lines, lines []int64, keep []bool) (_ []bool, dropped int64) {
-	for i, line := range lines {
-		if i == len(keep) {
+// keepOnly narrows the rows to keep to a sample, in a chunk that has so many before it.
+// An empty keep stands for all rows.
+func keepOnly(sample ledger.Lines, before, rows int64, keep []bool) (_ []bool, dropped int64) {
+	for i := range rows {
+		if i == int64(len(keep)) {
 			keep = append(keep, true)
 		}
-		if keep[i] = keep[i] && sample.First <= line && line <= sample.Last; !keep[i] {
+		if keep[i] = keep[i] && sample.First <= before+i+1 && before+i+1 <= sample.Last; !keep[i] {
 			dropped++
 		}
 	}

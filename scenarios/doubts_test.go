@@ -70,7 +70,7 @@ func TestDoubtfulResults(t *testing.T) {
 		"near misses and a missing folder are named by every run": func(f *feed) {
 			f.named("", "s", "in/*.csv", idV).run("").warned("no subfolder in").put("in/1.csv", "id,v 1,a").run("").quiet()
 			f.remove("in/1.csv").run("").quiet().put("in/1.csv.gz", "x").put("in/2.csv", "id,v 2,b").run("").quiet().run("").quiet()
-			f.put("in/3.csv.zip", "x").run("").warned("in/3.csv.zip").run("").warned("in/3.csv.zip")
+			f.put("in/3.csv.zst", "x").run("").warned("in/3.csv.zst").remove("in/3.csv.zst").put("in/3.csv.zip", "x").run("").warned("in/3.csv.zip").run("").warned("in/3.csv.zip")
 			_, f.Sources = parseManifest(f.t, "version: 1\nsources: {s: {files: 'in/*.csv', "+idV+"}, z: {files: 'in/*.zip', "+idV+"}}")
 			var err error
 			f.Loader, err = f.Only("s")

@@ -20,6 +20,8 @@ import (
 )
 
 const (
+	// zipEntry starts each entry, and zipEnd follows the directory.
+	zipEntry, zipEnd = "PK\x03\x04", "PK\x05\x06"
 	// maxZipEntries counts members of every kind, and folders.
 	maxZipEntries = 10_000
 	// maxZipDirectory bounds the list of entries, which the library reads whole before they can be counted.
@@ -29,7 +31,7 @@ const (
 )
 
 func isZip(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06"))
+	return bytes.HasPrefix(head, []byte(zipEntry)) || bytes.HasPrefix(head, []byte(zipEnd))
 }
 
 func refuse(format string, args ...any) error { return &Error{Reason: fmt.Sprintf(format, args...)} }
@@ -62,7 +64,7 @@ func (c *Container) listZip() error {
 	if err := checkMembers(chosen, c.zip.size); err != nil {
 		return err
 	}
-	if err := checkExtents(entries, head, c.zip.size); err != nil {
+	if err := c.zip.checkExtents(entries, head); err != nil {
 		return err
 	}
 	for _, entry := range chosen {
@@ -144,10 +146,10 @@ func checkMembers(members []*zip.File, zipSize int64) error {
 }
 
 // checkExtents demands that no byte belongs to two entries, as in a zip bomb,
-// and that the directory lists the entry with which the file starts. Otherwise
-// it is the directory of another zip: one that was appended, or one that was
-// stored inside a zip that is cut off.
-func checkExtents(entries []*zip.File, head []byte, zipSize int64) error {
+// and that the directory is that of the whole file. The library takes any that
+// it finds: that of one of several joined zips, or of a zip that was stored
+// inside another which is cut off.
+func (z *zipBytes) checkExtents(entries []*zip.File, head []byte) error {
 	type extent struct{ start, end int64 }
 	extents := make([]extent, len(entries))
 	for i, entry := range entries {
@@ -155,13 +157,19 @@ func checkExtents(entries []*zip.File, head []byte, zipSize int64) error {
 		if err != nil {
 			return broken("zip", err)
 		}
-		extents[i] = extent{start, start + int64(min(entry.CompressedSize64, uint64(zipSize)))}
+		extents[i] = extent{start, start + int64(min(entry.CompressedSize64, uint64(z.size)))}
 	}
 	slices.SortFunc(extents, func(a, b extent) int { return cmp.Compare(a.start, b.start) })
 	// An entry's header ends in the lengths of the two fields that come before its data.
 	const header = 30
-	if len(head) < header || extents[0].start != header+int64(binary.LittleEndian.Uint16(head[header-4:]))+int64(binary.LittleEndian.Uint16(head[header-2:])) {
-		return refuse("the zip does not list its first member, so it is cut off, or several zips are joined; wait for the upload to finish, or have the file sent again")
+	listsFirst := len(head) >= header &&
+		extents[0].start == header+int64(binary.LittleEndian.Uint16(head[header-4:]))+int64(binary.LittleEndian.Uint16(head[header-2:]))
+	tail, err := io.ReadAll(io.NewSectionReader(z, extents[len(extents)-1].end, 2*maxZipDirectory))
+	if err != nil {
+		return err
+	}
+	if _, afterEnd, _ := bytes.Cut(tail, []byte(zipEnd)); !listsFirst || bytes.Contains(afterEnd, []byte(zipEntry)) {
+		return refuse("the zip does not list all its members, so it is cut off, or several zips are joined; wait for the upload to finish, or have the file sent again")
 	}
 	for i, next := range extents[1:] {
 		if next.start-header < extents[i].end {

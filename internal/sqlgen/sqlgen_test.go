@@ -54,7 +54,7 @@ func everyStatement(t *testing.T, dialect schema.Target) map[string]string {
 			"table": s.Target, "from": s.History, "to": s.Reload, "column": s.Key[0], "key": s.Key, "name": "pk]", "versions": []int64{1, 2}, "version": 1, "rank": -1,
 			"old": int64(1), "new": int64(2), "first": 1, "last": 2, "number": 1, "format": 2, "heir": s,
 			"histories": []*Table{s.History, s.Reload}, "among": []*Table{s.Reload, nil}[i], "own": i == 0, "countNew": i == 0,
-			"retyped": i == 0, "update": i == 0, "ofKey": i == 0, "wholeTable": i == 0,
+			"retyped": i == 0, "update": i == 0, "ofKey": i == 0, "zips": i == 0, "wholeTable": i == 0,
 		}
 		for _, name := range statementNames(t, dialect) {
 			if name == "read-own" || name == "read-files" || name == "read-runs" {

@@ -57,8 +57,8 @@ type Version struct {
 	Accepted, Rejected, Skipped int64
 	// Notices are those of a version that was read.
 	Notices []csvfile.Notice
-	// Members are those of a zip that was read, in file order.
-	Members []Member
+	// Members names a zip's members that have rows or rejects, in file order.
+	Members []string
 	// Hold is set for a held version.
 	Hold  Hold
 	RunID string
@@ -126,7 +126,7 @@ type Hold struct {
 	Sample Lines `json:"sample,omitzero"`
 }
 
-// Lines is a range of a file's running lines, with both ends included. The zero value is no range.
+// Lines is a range of a file's valid rows, counted from 1, with both ends included. The zero value is no range.
 type Lines struct {
 	First int64 `json:"first"`
 	Last  int64 `json:"last"`

@@ -9,11 +9,11 @@ import (
 )
 
 // Ties describes the rows of one file version that lose to a later line with
-// the same key and sequence_by.
+// the same key and sequence_by. In a zip, only rows of one member tie.
 type Ties struct {
 	Version int64
 	Merged  int64
-	// Loser is the first running line that differs from its winner, or 0 if none does.
+	// Loser is the first stored line that differs from its winner, or 0 if none does.
 	Loser, Winner int64
 }
 
@@ -33,19 +33,19 @@ func (b *Batch) JudgeTies(v ledger.Version, t Ties) *ledger.Hold {
 	if t.Loser == 0 {
 		return nil
 	}
-	loser := v.Place(t.Loser)
-	return &ledger.Hold{Cause: ledger.Malformed, Member: loser.Member, Line: loser.Line, Reason: b.describeTie(v, t) +
+	member, line := v.Place(t.Loser)
+	return &ledger.Hold{Cause: ledger.Malformed, Member: member, Line: line, Reason: b.describeTie(v, t) +
 		", and duplicate_keys is hold; remove one, add the column that tells them apart to key or sequence_by, or set duplicate_keys: last"}
 }
 
 // NeedTies returns the accepted versions whose ties [Batch.CountTies] needs.
-func (b *Batch) NeedTies() []int64 {
+func (b *Batch) NeedTies() []ledger.Version {
 	if b.group.Trial || b.mode.Kind == Verify {
 		return nil
 	}
-	return ledger.IDs(b.Ledger.Where(func(v ledger.Version) bool {
+	return b.Ledger.Where(func(v ledger.Version) bool {
 		return b.Staged(v) && b.mayTie(v)
-	}))
+	})
 }
 
 // CountTies counts the merged rows, and warns of those that differ from their winner.
@@ -61,7 +61,8 @@ func (b *Batch) CountTies(all []Ties) {
 		b.counts.RowsMerged += t.Merged
 		if t.Loser != 0 && b.source.DuplicateKeys == schema.DuplicateKeysWarn {
 			v := staged[t.Version]
-			b.note(v.Path, csvfile.Notice{Kind: "duplicate_keys", Message: fmt.Sprintf(
+			member, _ := v.Place(t.Loser)
+			b.note(v.Path, csvfile.Notice{Kind: "duplicate_keys", Member: member, Message: fmt.Sprintf(
 				"%s, so only the later counts (%d merged in all); if both are meant, add the column that tells them apart to key; "+
 					"otherwise set duplicate_keys: last, or hold", b.describeTie(v, t), t.Merged)})
 		}
@@ -73,8 +74,7 @@ func (b *Batch) describeTie(v ledger.Version, t Ties) string {
 	if len(b.source.SequenceBy) > 0 {
 		same = "key and sequence_by"
 	}
-	if len(v.Members) > 0 {
-		return fmt.Sprintf("%s and %s differ but have the same %s", v.Place(t.Loser), v.Place(t.Winner), same)
-	}
-	return fmt.Sprintf("lines %d and %d differ but have the same %s", t.Loser, t.Winner, same)
+	_, loser := v.Place(t.Loser)
+	_, winner := v.Place(t.Winner)
+	return fmt.Sprintf("lines %d and %d differ but have the same %s", loser, winner, same)
 }

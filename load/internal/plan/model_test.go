@@ -298,7 +298,7 @@ func (c *core) transact(b *Batch, g Group, commit bool) error {
 	}
 	tx.setRows(c.tables.History, history)
 	var ties []Ties
-	for _, id := range b.NeedTies() {
+	for _, id := range ledger.IDs(b.NeedTies()) {
 		ties = append(ties, tiesOf(c.tables.Schema, id, ofVersions(history, id)))
 	}
 	if b.CountTies(ties); c.fault.batch != nil {

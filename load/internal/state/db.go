@@ -90,9 +90,10 @@ func (db *DB) Query(name string, args sqlgen.Args, each func(*sql.Rows) error, p
 }
 
 // QueryOnVersions runs a query that lists file versions, and that treats each by itself.
-func (db *DB) QueryOnVersions(name string, table *sqlgen.Table, versions []int64, each func(*sql.Rows) error) error {
+func (db *DB) QueryOnVersions(name string, args sqlgen.Args, versions []int64, each func(*sql.Rows) error) error {
 	for some := range slices.Chunk(versions, maxListed) {
-		if err := db.Query(name, sqlgen.Args{"table": table, "versions": some}, each); err != nil {
+		args["versions"] = some
+		if err := db.Query(name, args, each); err != nil {
 			return err
 		}
 	}

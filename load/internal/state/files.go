@@ -56,7 +56,7 @@ func (db *DB) writeLedger(diff ledger.Diff) error {
 
 // zipNote is the note of a zip that was read.
 type zipNote struct {
-	Members []ledger.Member  `json:"members"`
+	Members []string         `json:"members"`
 	Notices []csvfile.Notice `json:"notices,omitempty"`
 }
 
