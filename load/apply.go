@@ -2,70 +2,136 @@ package load
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
 	"github.com/tidemark/tidemark/load/internal/plan"
-	"github.com/tidemark/tidemark/load/internal/state"
-	"github.com/tidemark/tidemark/schema"
 )
 
 const defaultCommitBytes = 512 << 20
 
-// applyPlan runs the plan's transactions.
-func (r *run) applyPlan() error {
-	s := r.session
-	r.progress = newProgress(s.source, r.plan.Deliveries)
-	schedule := r.plan.Schedule(cmp.Or(s.loader.CommitBytes, defaultCommitBytes))
-	for g, more := schedule.Next(); more; g, more = schedule.Next() {
-		st := &stager{
-			session: s, batch: r.plan.NewBatch(r.state, g), into: s.db.Tables.History,
-			rejects: store.NewRecords(s.db.Tables.Rejects), progress: r.progress,
-		}
-		var violation *plan.Violation
-		if err := r.transact(g, st); store.Is(err, store.Violation) {
-			violation = st.batch.Violation(err, st.lastLine)
+// apply runs the transactions of the members' plans.
+func (f *family) apply(runs []*run) error {
+	plans := make([]*plan.Plan, len(runs))
+	for i, r := range runs {
+		plans[i] = r.plan
+	}
+	schedule := plan.ScheduleFamily(plans, cmp.Or(runs[0].session.loader.CommitBytes, defaultCommitBytes))
+	for shares := schedule.Next(); len(shares) > 0; shares = schedule.Next() {
+		t := newTransaction(runs, shares)
+		err := t.run()
+		f.current = t.current.run
+		var objection plan.Objection
+		if p := t.current; store.Is(err, store.Violation) {
+			objection = plan.Objection{Violation: p.stager.batch.Violation(err, p.stager.lastLine), Member: p.Member, Deleting: t.deleting}
 		} else if err != nil {
 			return err
-		} else if err := r.mirrorMark(); err != nil {
+		} else if err := f.each(t.committed, (*run).afterCommit); err != nil {
 			return err
 		}
-		if err := schedule.Report(violation); err != nil {
+		if err := schedule.Report(objection); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// transact appends, merges, withdraws and records, all or nothing. Unless it
-// fails or is a trial, the run moves on to the state that results.
-func (r *run) transact(g plan.Group, st *stager) error {
-	db := r.session.db
-	err := db.Transaction(!g.Trial && !r.mode.DryRun, func() error {
-		if err := r.stageGroup(g, st); err != nil {
-			return err
-		}
-		effect, err := merge(db, st.batch)
-		if err != nil || g.Trial {
-			return err
-		}
-		effect.BytesRead, effect.Seconds = st.progress.Bytes-r.progress.Bytes, time.Since(r.began).Seconds()
-		r.proposed = st.batch.Commit(effect)
-		return db.Write(r.state, r.proposed, r.session.loader.now())
-	})
-	if err == nil && !g.Trial {
-		r.state, r.progress = r.proposed, st.progress
-	}
-	return err
+// transaction appends, merges, withdraws and records, all or nothing, for one source or for several related ones.
+type transaction struct {
+	// shares has parents first.
+	shares []*share
+	// current is the share that was worked on last, and deleting is set if that was for its late deletes.
+	current  *share
+	deleting bool
+	// shared holds the statements on Tidemark's shared tables that have been run.
+	shared []string
+	// committed holds the runs that have moved on to a new state.
+	committed []*run
 }
 
-// stageGroup runs what is left of the migration, and brings the group's rows into the history.
-func (r *run) stageGroup(g plan.Group, st *stager) error {
-	db, migration := r.session.db, r.state.Migration
-	before, after := migration.BeforeRows(), migration.Indexes
-	if r.session.source.Schema.DuplicateKeys == schema.DuplicateKeysHold {
-		before, after = append(before, after...), nil // Each file's rows are looked up before the next is read.
+// share is one source's part of a transaction.
+type share struct {
+	plan.Share
+	run    *run
+	stager *stager
+	merge  plan.Merge
+	effect plan.Effect
+}
+
+func newTransaction(runs []*run, shares []plan.Share) *transaction {
+	t := &transaction{}
+	for _, p := range shares {
+		r := runs[p.Member]
+		tables := r.session.db.Tables
+		t.shares = append(t.shares, &share{Share: p, run: r, stager: &stager{
+			session: r.session, batch: r.plan.NewBatch(r.state, p.Group), into: tables.History,
+			rejects: store.NewRecords(tables.Rejects), progress: r.progress,
+		}})
+	}
+	t.current = t.shares[0]
+	return t
+}
+
+// run moves each source's run on to the state that results, unless it fails or is a trial.
+func (t *transaction) run() error {
+	first := t.shares[0]
+	err := first.run.session.db.Transaction(!first.Trial && !first.run.mode.DryRun, t.work)
+	if err != nil || first.Trial {
+		return err
+	}
+	for _, p := range t.shares {
+		p.run.state, p.run.progress = p.run.proposed, p.stager.progress
+		t.committed = append(t.committed, p.run)
+	}
+	return nil
+}
+
+// work changes the targets only once every file is staged, so that their rows
+// are locked briefly. Inserts and updates go to parents first, and deletes to children first.
+func (t *transaction) work() error {
+	for _, t.current = range t.shares {
+		if err := t.stage(t.current); err != nil {
+			return err
+		}
+	}
+	var late []*share
+	for _, t.current = range t.shares {
+		p := t.current
+		p.merge = p.stager.batch.Merge()
+		if p.DeletesLast(p.merge) {
+			late = append(late, p)
+		}
+		if err := p.mergeFirst(); err != nil {
+			return err
+		}
+	}
+	t.deleting = true
+	for _, t.current = range slices.Backward(late) {
+		if err := t.current.mergeLast(); err != nil {
+			return err
+		}
+	}
+	t.deleting = false
+	for _, t.current = range t.shares {
+		if err := t.current.record(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stage runs what is left of a share's migration, and brings its rows into the history.
+func (t *transaction) stage(p *share) error {
+	s, st, migration := p.run.session, p.stager, p.run.state.Migration
+	db := s.db
+	// In a dry run the shared tables are not ready, and every source has planned to see to that.
+	before := slices.DeleteFunc(migration.BeforeRows(), func(statement string) bool { return slices.Contains(t.shared, statement) })
+	t.shared = slices.Concat(t.shared, migration.Upgrade, migration.Shared)
+	after := migration.Indexes
+	if s.indexesFirst() {
+		before, after = append(before, after...), nil
 	}
 	if err := db.ExecAll(before); err != nil {
 		return err
@@ -73,7 +139,7 @@ func (r *run) stageGroup(g plan.Group, st *stager) error {
 	if err := db.Exec("tune-transaction", nil); err != nil {
 		return err
 	}
-	if err := st.stageAll(g.Deliveries); err != nil {
+	if err := st.stageAll(p.Deliveries); err != nil {
 		return err
 	}
 	for _, v := range st.batch.Moved {
@@ -89,70 +155,12 @@ func (r *run) stageGroup(g plan.Group, st *stager) error {
 	return err
 }
 
-// merge brings the target in line with the history, and then takes the withdrawn rows out of that.
-func merge(db *state.DB, batch *plan.Batch) (effect plan.Effect, err error) {
-	tables, m := db.Tables, batch.Merge()
-	if err := db.ExecOnVersions("delete-rows", tables.History, m.Discard); err != nil {
-		return effect, err
+func (p *share) record() error {
+	if p.Trial {
+		return nil
 	}
-	if effect.Deleted, err = deleteExtras(db, m); err != nil {
-		return effect, err
-	}
-	pending := store.NewRecords(tables.Pending)
-	for _, id := range m.Added {
-		pending.Add(tables.Name, id, false)
-	}
-	for _, id := range m.Withdrawn {
-		pending.Add(tables.Name, id, true)
-	}
-	mustMerge := pending.Len() > 0
-	if err := db.Insert(pending); err != nil {
-		return effect, err
-	}
-	if err := checkRivals(db, batch, m.Contested); err != nil {
-		return effect, err
-	}
-	if err := checkOrder(db, batch.CheckOrder()); err != nil || !mustMerge {
-		return effect, err
-	}
-
-	if m.CountOrphans {
-		if err := db.QueryRow("orphaned-keys", nil, &effect.Orphans.FellBack, &effect.Orphans.Left); err != nil {
-			return effect, err
-		}
-	}
-	changes, err := db.Merge()
-	if err != nil {
-		return effect, err
-	}
-	effect.Inserted, effect.Updated, effect.Deleted = changes.Inserted, changes.Updated, effect.Deleted+changes.Deleted
-	if err := db.ExecOnVersions("delete-rows", tables.History, m.Withdrawn); err != nil {
-		return effect, err
-	}
-	return effect, db.Exec("delete-own", sqlgen.Args{"table": tables.Pending})
-}
-
-// deleteExtras deletes the target's rows that the MERGE cannot reach, because the history lacks their keys.
-func deleteExtras(db *state.DB, m plan.Merge) (deleted int64, err error) {
-	for _, extras := range m.Extras {
-		histories := append([]*sqlgen.Table{db.Tables.History}, extras.Spare...)
-		args := sqlgen.Args{"histories": histories, "among": extras.Among, "key": db.Tables.Key}
-		if extras.Former {
-			args["key"] = extras.Among.Columns
-		}
-		var count int64
-		if err := db.QueryRow("count-extra", args, &count); err != nil {
-			return 0, err
-		}
-		if deleted += count; count > 0 {
-			err = db.Exec("delete-extra", args)
-		}
-		if err == nil && extras.Former {
-			err = db.Exec("delete-all", sqlgen.Args{"table": extras.Among})
-		}
-		if err != nil {
-			return 0, err
-		}
-	}
-	return deleted, nil
+	r := p.run
+	p.effect.BytesRead, p.effect.Seconds = p.stager.progress.Bytes-r.progress.Bytes, time.Since(r.began).Seconds()
+	r.proposed = p.stager.batch.Commit(p.effect)
+	return r.session.db.Write(r.state, r.proposed, r.session.loader.now())
 }

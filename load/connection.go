@@ -52,11 +52,11 @@ func (c *connection) session(ctx context.Context, source Source, do func(*sessio
 		return c.down
 	}
 	for try := 1; ; try++ {
-		err := c.trySession(ctx, source, do)
+		err := c.trySession(ctx, source, c.access != readingWithoutLock, do)
 		if c.access == readingUnderLock && store.Is(err, store.Denied) {
 			// Verify rehearses pending DDL, for which a file must be opened for writing.
 			writable := &connection{loader: c.loader, access: rehearsing}
-			second := errors.Join(writable.trySession(ctx, source, do), writable.close())
+			second := errors.Join(writable.trySession(ctx, source, true, do), writable.close())
 			if !store.Is(second, store.Denied) {
 				err = second
 			}
@@ -103,7 +103,7 @@ func (c *connection) giveUp(ctx context.Context, err error) error {
 	return err
 }
 
-func (c *connection) trySession(ctx context.Context, source Source, do func(*session) error) (err error) {
+func (c *connection) trySession(ctx context.Context, source Source, locked bool, do func(*session) error) (err error) {
 	if err := c.open(ctx, source); err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func (c *connection) trySession(ctx context.Context, source Source, do func(*ses
 		}
 		return do(s)
 	}
-	if c.access == readingWithoutLock {
+	if !locked {
 		return work()
 	}
 	return s.withLock(sourceLock(source), work)

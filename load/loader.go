@@ -109,17 +109,26 @@ func (l *Loader) report(p Progress) {
 
 func (l *Loader) logger() *slog.Logger { return cmp.Or(l.Logger, slog.Default()) }
 
+// known returns the sources to work on, and those that Only left out.
+func (l *Loader) known() []Source { return slices.Concat(l.Sources, l.setAside) }
+
 // eachSource calls do for every source, over one connection. A source that
 // fails does not stop the others.
 func (l *Loader) eachSource(mode access, do func(*connection, Source) error) error {
 	c := &connection{loader: l, access: mode}
 	var failures []error
 	for _, source := range l.Sources {
-		if err := do(c, source); err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", source.Schema.Name, public(err)))
-		}
+		failures = append(failures, failureOf(source, do(c, source)))
 	}
 	return errors.Join(append(failures, c.close())...)
+}
+
+// failureOf puts an error, if there is one, under its source's name.
+func failureOf(source Source, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", source.Schema.Name, public(err))
 }
 
 // eachSession calls do in a session on every source.

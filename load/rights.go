@@ -7,7 +7,6 @@ import (
 
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
-	"github.com/tidemark/tidemark/schema"
 )
 
 // rightError is a denial by the database, with the right that is needed.
@@ -44,14 +43,6 @@ const (
 	rightToMigrate  = "the tables do not fit the manifest yet, so run load first, or verify with the right to change them"
 )
 
-// rightToStage says what it takes to create a temporary table.
-var rightToStage = map[schema.Target]string{
-	schema.Postgres: "verify needs temporary tables: the TEMPORARY privilege on the database, a server that is not a standby, " +
-		"and default_transaction_read_only=off, which the URL can set",
-	schema.SQLServer: "verify needs to create temporary tables in tempdb",
-	schema.DuckDB:    "verify needs to write temporary files; name a folder for them with ?temp_directory=DIR",
-}
-
 // prepareVerification rehearses the pending DDL and creates the temporary tables, in the open transaction.
 func (s *session) prepareVerification(ddl []string) error {
 	t := s.db.Tables
@@ -60,14 +51,13 @@ func (s *session) prepareVerification(ddl []string) error {
 	}
 	for _, table := range []*sqlgen.Table{t.Reload, t.Counted} {
 		if err := s.db.Conn.Exec(s.ctx, t.Create(table)); err != nil {
-			return needing(err, rightToStage[t.Dialect.Target])
+			return needing(err, "verify needs "+t.Dialect.TemporaryTablesNeed)
 		}
 	}
-	if s.source.Schema.DuplicateKeys != schema.DuplicateKeysHold {
+	if !s.indexesFirst() {
 		return nil
 	}
-	// Each file's rows are looked up before the next is read.
 	staging := *t
 	staging.History = t.Reload
-	return s.conn.Exec(s.ctx, staging.SQL("index-history-by-version", nil))
+	return s.db.Conn.Exec(s.ctx, staging.SQL("index-history-by-version", nil))
 }

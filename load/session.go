@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/tidemark/tidemark/internal/sqlgen"
@@ -9,6 +10,7 @@ import (
 	"github.com/tidemark/tidemark/load/internal/migrate"
 	"github.com/tidemark/tidemark/load/internal/plan"
 	"github.com/tidemark/tidemark/load/internal/state"
+	"github.com/tidemark/tidemark/schema"
 )
 
 // session is the work on one source over one connection.
@@ -33,7 +35,9 @@ func newSession(ctx context.Context, l *Loader, conn store.Conn, source Source) 
 // open returns the source's view of the state that is stored under a name.
 func (s *session) open(name string) *state.DB {
 	naming := sqlgen.Naming{Scratch: s.loader.scratch, Catalog: s.conn.Catalog(), Source: name}
-	return state.New(s.ctx, s.conn, sqlgen.For(s.conn.Dialect(), s.source.Schema, naming))
+	tables := sqlgen.For(s.conn.Dialect(), s.source.Schema, naming)
+	tables.Referenced = slices.ContainsFunc(s.loader.known(), func(other Source) bool { return plan.Refers(other.Schema, s.source.Schema) })
+	return state.New(s.ctx, s.conn, tables)
 }
 
 // readState finds out which tables exist, and reads the source's control row.
@@ -48,6 +52,12 @@ func (s *session) readState() (err error) {
 		return err
 	}
 	return s.followRename()
+}
+
+// indexesFirst reports whether staged rows need their index from the start,
+// because each file's rows are looked up before the next is read.
+func (s *session) indexesFirst() bool {
+	return s.source.Schema.DuplicateKeys == schema.DuplicateKeysHold
 }
 
 // withLock holds a lock during work. After an error the connection is closed, which releases it.

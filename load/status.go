@@ -33,6 +33,8 @@ type Status struct {
 	// caught them all, as a manifest spells it.
 	RowsLate     int64  `json:"rows_late"`
 	WindowNeeded string `json:"window_needed,omitempty"`
+	// References has an entry for each of the source's references whose orphans could be counted.
+	References []ReferenceStatus `json:"references,omitempty"`
 	// Runs holds the last ten, newest first. If none of them is a load that has
 	// ended by itself, the last such load follows.
 	Runs []RunRecord `json:"runs"`
@@ -94,7 +96,8 @@ func (s *session) status() (Status, error) {
 		if (running || !settled) && lastIsUnfinished(status.Runs) {
 			status.Runs[0].Outcome = Running
 		}
-		return status, nil
+		status.References, err = s.countOrphans()
+		return status, err
 	}
 }
 

@@ -25,6 +25,8 @@ type Dialect struct {
 	AltersKeyColumns bool
 	// NotNullRedefines is set if making a column NOT NULL also gives it its type and collation.
 	NotNullRedefines bool
+	// TemporaryTablesNeed says what a user needs in order to create them.
+	TemporaryTablesNeed string
 
 	openQuote, closeQuote string
 	literalPrefix         string

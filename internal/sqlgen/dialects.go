@@ -8,7 +8,8 @@ import (
 
 var duckDB = &Dialect{
 	Target: schema.DuckDB, Product: "DuckDB", ReservedColumn: "merge_action",
-	openQuote: `"`, closeQuote: `"`, literalText: strings.NewReplacer("'", "''"),
+	TemporaryTablesNeed: "to write temporary files; name a folder for them with ?temp_directory=DIR",
+	openQuote:           `"`, closeQuote: `"`, literalText: strings.NewReplacer("'", "''"),
 	types: map[schema.Type]sqlType{
 		schema.String:    {"VARCHAR", []string{"varchar"}},
 		schema.Int:       {"BIGINT", nil},
@@ -27,6 +28,8 @@ var duckDB = &Dialect{
 
 var postgres = &Dialect{
 	Target: schema.Postgres, Product: "PostgreSQL", NameBytes: 63, CaseSensitiveNames: true, AltersKeyColumns: true,
+	TemporaryTablesNeed: "temporary tables: the TEMPORARY privilege on the database, a server that is not a standby, " +
+		"and default_transaction_read_only=off, which the URL can set",
 	openQuote: `"`, closeQuote: `"`, literalText: strings.NewReplacer("'", "''"),
 	types: map[schema.Type]sqlType{
 		schema.String:    {"text", []string{"text", "character varying"}},
@@ -45,7 +48,8 @@ var postgres = &Dialect{
 
 var sqlServer = &Dialect{
 	Target: schema.SQLServer, Product: "SQL Server", NotNullRedefines: true,
-	openQuote: "[", closeQuote: "]", literalPrefix: "N", batchEnd: "\nGO", temporaryPrefix: "#",
+	TemporaryTablesNeed: "to create temporary tables in tempdb",
+	openQuote:           "[", closeQuote: "]", literalPrefix: "N", batchEnd: "\nGO", temporaryPrefix: "#",
 	// T-SQL reads a backslash before a line break as a continuation, and drops both.
 	literalText: strings.NewReplacer("'", "''", "\\\n", "\\' + N'\n", "\\\r", "\\' + N'\r"),
 	types: map[schema.Type]sqlType{

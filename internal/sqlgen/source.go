@@ -21,12 +21,19 @@ type Source struct {
 	Columns, Key, Values, Sequence []Column
 	// Unordered are the values outside sequence_by.
 	Unordered []Column
+	// Referring are the values that hold a parent's key, and Plain the others.
+	Referring, Plain []Column
 
 	Target, History *Table
 	// These five are shared by all sources.
 	Control, Files, Pending, Rejects, Runs *Table
 	// Reload and Counted are temporary: the rows and file versions of a full reload.
 	Reload, Counted *Table
+
+	// Referenced is set if another source that the loader knows has a reference to this one.
+	Referenced bool
+	// NoDeletes leaves the deletes out of the MERGE; see [Source.WithoutDeletes].
+	NoDeletes bool
 
 	naming Naming
 }
@@ -65,6 +72,11 @@ func For(target schema.Target, source *schema.Source, naming Naming) *Source {
 		s.Columns = append(s.Columns, c)
 		if !c.NotNull {
 			s.Values = append(s.Values, c)
+			if slices.ContainsFunc(source.References, func(r schema.Reference) bool { return slices.Contains(r.Columns, c.Name) }) {
+				s.Referring = append(s.Referring, c)
+			} else {
+				s.Plain = append(s.Plain, c)
+			}
 		}
 		if !source.Identifies(column.Name) {
 			s.Unordered = append(s.Unordered, c)
@@ -95,6 +107,14 @@ func (s *Source) Sibling(source *schema.Source) *Source {
 	naming := s.naming
 	naming.Source = ""
 	return For(s.Dialect.Target, source, naming)
+}
+
+// WithoutDeletes returns the source with a MERGE that only inserts and updates.
+// A parent runs that before its children's, and its whole MERGE after them.
+func (s *Source) WithoutDeletes() *Source {
+	early := *s
+	early.NoDeletes = true
+	return &early
 }
 
 // Shared returns the tables that all sources have in common.

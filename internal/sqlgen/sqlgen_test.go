@@ -55,6 +55,7 @@ func everyStatement(t *testing.T, dialect schema.Target) map[string]string {
 			"old": int64(1), "new": int64(2), "first": 1, "last": 2, "number": 1, "format": 2, "heir": s,
 			"histories": []*Table{s.History, s.Reload}, "among": []*Table{s.Reload, nil}[i], "own": i == 0, "countNew": i == 0,
 			"retyped": i == 0, "update": i == 0, "ofKey": i == 0, "zips": i == 0, "wholeTable": i == 0,
+			"columns": s.Key, "parent": []*Source{s, nil}[i],
 		}
 		for _, name := range statementNames(t, dialect) {
 			if name == "read-own" || name == "read-files" || name == "read-runs" {
@@ -62,6 +63,10 @@ func everyStatement(t *testing.T, dialect schema.Target) map[string]string {
 			}
 			scripts[source.Name+"/"+name] = s.SQL(name, args)
 			args["table"] = s.Target
+		}
+		scripts[source.Name+"/merge without deletes"] = s.WithoutDeletes().SQL("merge", nil)
+		if dialect == schema.SQLServer {
+			scripts[source.Name+"/apply-winners without deletes"] = s.WithoutDeletes().SQL("apply-winners", nil)
 		}
 		scripts[source.Name+"/ddl"] = Script(dialect, append(DDL(dialect, source), s.Create(s.Reload), s.Create(s.Counted))...)
 	}

@@ -54,6 +54,11 @@ type Changes struct {
 	Inserted, Updated, Deleted int64
 }
 
+// Plus returns the sum of two merges.
+func (c Changes) Plus(more Changes) Changes {
+	return Changes{c.Inserted + more.Inserted, c.Updated + more.Updated, c.Deleted + more.Deleted}
+}
+
 // Kind is what an error means for a run.
 type Kind uint8
 

@@ -37,26 +37,67 @@ func (c *conn) tryIndexes(ctx context.Context, source *sqlgen.Source) error {
 	return nil
 }
 
-func (c *conn) merge(ctx context.Context, source *sqlgen.Source) (changes store.Changes, err error) {
-	var rows int64
-	if err := c.Query(ctx, store.Into(&rows), source.SQL("count-rows", sqlgen.Args{"table": source.Target})); err != nil {
-		return changes, err
-	}
-	if rows > 0 {
-		changes, err = c.mergeByChunks(ctx, source.SQL("merge", nil))
-		if errors.Is(err, errNoHandle) {
-			return c.mergeByRows(ctx, source.SQL("merge", nil))
-		}
-		return changes, err
-	}
-	// In an empty table every change is an insert, so the row count is enough.
-	// Leaving RETURNING on would make a large first load take half as long again.
-	result, err := c.SQL.ExecContext(ctx, strings.TrimSuffix(source.SQL("merge", nil), "RETURNING merge_action;"))
+func (c *conn) merge(ctx context.Context, source *sqlgen.Source) (store.Changes, error) {
+	rows, err := c.countRows(ctx, source)
 	if err != nil {
-		return changes, mergeError(ctx, err.Error())
+		return store.Changes{}, err
 	}
-	changes.Inserted, err = result.RowsAffected()
-	return changes, err
+	if source.NoDeletes {
+		return c.upsert(ctx, source, rows)
+	}
+	merge := source.SQL("merge", nil)
+	if rows == 0 {
+		// In an empty table every change is an insert, so the row count is enough.
+		// Leaving RETURNING on would make a large first load take half as long again.
+		inserted, err := c.execMerge(ctx, strings.TrimSuffix(merge, "RETURNING merge_action;"))
+		return store.Changes{Inserted: inserted}, err
+	}
+	early, err := c.upsertIfReferenced(ctx, source, rows)
+	if err != nil {
+		return early, err
+	}
+	changes, err := c.mergeByChunks(ctx, merge)
+	if errors.Is(err, errNoHandle) {
+		changes, err = c.mergeByRows(ctx, merge)
+	}
+	return changes.Plus(early), err
+}
+
+func (c *conn) countRows(ctx context.Context, source *sqlgen.Source) (rows int64, err error) {
+	err = c.Query(ctx, store.Into(&rows), source.SQL("count-rows", sqlgen.Args{"table": source.Target}))
+	return rows, err
+}
+
+func (c *conn) execMerge(ctx context.Context, merge string) (changed int64, err error) {
+	result, err := c.SQL.ExecContext(ctx, merge)
+	if err != nil {
+		return 0, mergeError(ctx, err.Error())
+	}
+	return result.RowsAffected()
+}
+
+// upsert runs a MERGE without deletes, on a table that has so many rows.
+func (c *conn) upsert(ctx context.Context, source *sqlgen.Source, before int64) (store.Changes, error) {
+	changed, err := c.execMerge(ctx, source.SQL("merge", nil))
+	if err != nil {
+		return store.Changes{}, err
+	}
+	after, err := c.countRows(ctx, source)
+	return store.Changes{Inserted: after - before, Updated: changed - (after - before)}, err
+}
+
+// upsertIfReferenced leaves the whole MERGE no update to make, if a foreign key
+// points to the table. With RETURNING an update is a delete and an insert,
+// which the foreign key would refuse.
+func (c *conn) upsertIfReferenced(ctx context.Context, source *sqlgen.Source, rows int64) (store.Changes, error) {
+	if !source.Referenced {
+		return store.Changes{}, nil
+	}
+	var referring int64
+	if err := c.Query(ctx, store.Into(&referring), source.SQL("count-referring-tables", nil)); err != nil || referring == 0 {
+		return store.Changes{}, err
+	}
+	return c.upsert(ctx, source.WithoutDeletes(), rows)
 }
 
 // mergeByRows is the fallback: it counts the MERGE's actions through database/sql.

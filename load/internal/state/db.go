@@ -113,6 +113,3 @@ func (db *DB) Insert(records *store.Records) error {
 	defer records.Truncate(0)
 	return db.Conn.Copy(db.ctx, records.Table, records.Vectors)
 }
-
-// Merge brings the target in line with the pending file versions.
-func (db *DB) Merge() (store.Changes, error) { return db.Conn.Merge(db.ctx, db.Tables) }

@@ -60,7 +60,7 @@ func lastRun(name, help string, value func(load.RunRecord) float64) gauge {
 	}}
 }
 
-var labelEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+var labelEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 func (a *app) printMetrics(sources []load.Source, statuses []load.Status) {
 	a.out.printf("# HELP tidemark_up 1 if the source's status could be read.\n# TYPE tidemark_up gauge\n")
@@ -74,6 +74,13 @@ func (a *app) printMetrics(sources []load.Source, statuses []load.Status) {
 			if value, ok := g.value(status); ok {
 				a.out.printf("tidemark_%s{source=\"%s\"} %s\n", g.name, labelEscapes.Replace(status.Source), strconv.FormatFloat(value, 'f', -1, 64))
 			}
+		}
+	}
+	a.out.printf("# HELP tidemark_orphans Rows whose columns hold a key that the parent's table lacks.\n# TYPE tidemark_orphans gauge\n")
+	for _, status := range statuses {
+		for _, r := range status.References {
+			a.out.printf("tidemark_orphans{source=\"%s\",parent=\"%s\",columns=\"%s\"} %d\n",
+				labelEscapes.Replace(status.Source), labelEscapes.Replace(r.Source), labelEscapes.Replace(strings.Join(r.Columns, ",")), r.Orphans)
 		}
 	}
 }

@@ -35,7 +35,7 @@ func (a *app) statusCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status [SOURCE...]",
 		Short: "Show marks, held files, drift, freshness and recent runs",
-		Long: `Show each source's mark, held files, rejects, drift, freshness and recent runs.
+		Long: `Show each source's mark, held files, rejects, orphans, drift, freshness and recent runs.
 
 With --check, the exit code is 1 if a source is overdue, never ran or failed in
 its last run, and otherwise 3 if a file is held.
@@ -126,6 +126,13 @@ func statusVerdict(s load.Status) styled {
 	if doubts, _ := splitDrift(s.Drift); len(doubts) > 0 {
 		problems = append(problems, words.Plural(len(doubts), "warning"))
 	}
+	var orphans int64
+	for _, r := range s.References {
+		orphans += r.Orphans
+	}
+	if orphans > 0 {
+		problems = append(problems, words.Plural(orphans, "orphan"))
+	}
 	if inProgress(s) {
 		problems = append(problems, "a run is in progress")
 	} else if !neverRan(s) && s.Runs[0].Outcome == load.Stopped {
@@ -156,6 +163,9 @@ func statusRows(s load.Status) [][]any {
 	}
 	if s.RowsLate > 0 {
 		rows = append(rows, []any{"late", fmt.Sprintf("%s below the mark; a lookback of %s covers all", words.Count(s.RowsLate), s.WindowNeeded)})
+	}
+	for _, r := range s.References {
+		rows = append(rows, []any{"orphans", fmt.Sprintf("%s (%s not in %s)", words.Count(r.Orphans), strings.Join(r.Columns, ", "), r.Source)})
 	}
 	return rows
 }
