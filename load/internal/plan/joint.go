@@ -26,6 +26,8 @@ type jointSchedule struct {
 	// A round offers about room bytes in all, and at most size of each member's queue.
 	room int64
 	size int
+	// widening is set while each round offers twice as much as the last.
+	widening bool
 	// searching is set at the first violation, and started once a transaction has passed.
 	searching, started bool
 	// overtaken is set if files have passed since one was set aside, and retried once those have been queued again.
@@ -207,8 +209,14 @@ func (s *jointSchedule) halve() {
 	}
 }
 
+// widen follows a round in which nothing passed. It goes back to the smallest
+// offer first, since a parent's later file may delete what a child's earlier one names.
 func (s *jointSchedule) widen() {
-	s.room, s.size = 2*min(s.room, math.MaxInt64/2), 2*min(s.size, math.MaxInt/2)
+	if s.widening {
+		s.room, s.size = 2*min(s.room, math.MaxInt64/2), 2*s.size
+	} else {
+		s.size, s.widening = 1, true
+	}
 	s.beginRound()
 }
 
@@ -217,7 +225,7 @@ func (s *jointSchedule) setAside(m *member, d Delivery, o Objection) {
 	d.Hold = &ledger.Hold{Cause: ledger.Violation, Reason: ViolationPrefix + o.Err.Error()}
 	m.queue, m.passed, m.aside = slices.DeleteFunc(m.queue, same), slices.DeleteFunc(m.passed, same), append(slices.DeleteFunc(m.aside, same), d)
 	// Small offers that double as they pass keep the cost down if many files are refused.
-	s.room, s.size = s.limit, 1
+	s.room, s.size, s.widening = s.limit, 1, true
 	s.beginRound()
 }
 
@@ -240,6 +248,6 @@ func (s *jointSchedule) pass() {
 	if s.searching {
 		s.size = max(2*most, 1)
 	}
-	s.members, s.started, s.room = left, true, s.limit
+	s.members, s.started, s.room, s.widening = left, true, s.limit, false
 	s.beginRound()
 }
