@@ -145,9 +145,9 @@ func (db *keyedTables) load(t *testing.T, mode Mode, limit int64) {
 		for _, share := range shares {
 			for _, d := range share.Deliveries {
 				if d.Hold != nil {
-					held = append(held, d.File.Path)
+					held = append(held, d.Path())
 				} else {
-					paths = append(paths, d.File.Path)
+					paths = append(paths, d.Path())
 				}
 			}
 			if len(share.Backlog) == 0 {

@@ -95,7 +95,7 @@ func (s *jointSchedule) beginRound() {
 // bytesOf counts an empty file as one byte, so that every queue has a size.
 func bytesOf(deliveries ...Delivery) (total float64) {
 	for _, d := range deliveries {
-		total += float64(max(d.File.Size, 1))
+		total += float64(max(d.Size(), 1))
 	}
 	return total
 }
@@ -221,7 +221,7 @@ func (s *jointSchedule) widen() {
 }
 
 func (s *jointSchedule) setAside(m *member, d Delivery, o Objection) {
-	same := func(other Delivery) bool { return other.File.Path == d.File.Path }
+	same := func(other Delivery) bool { return other.Path() == d.Path() }
 	d.Hold = &ledger.Hold{Cause: ledger.Violation, Reason: ViolationPrefix + o.Err.Error()}
 	m.queue, m.passed, m.aside = slices.DeleteFunc(m.queue, same), slices.DeleteFunc(m.passed, same), append(slices.DeleteFunc(m.aside, same), d)
 	// Small offers that double as they pass keep the cost down if many files are refused.

@@ -3,6 +3,8 @@ package plan
 import (
 	"fmt"
 	"slices"
+
+	"github.com/tidemark/tidemark/internal/refusal"
 )
 
 // Schedule divides a plan's deliveries into transactions. The caller runs each
@@ -116,6 +118,8 @@ func (s *Schedule) nextFiles() Group {
 		switch {
 		case v == nil:
 			s.pass(g, count)
+		case s.plan.in.Mode.Kind == Withdraw && !s.plan.in.Mode.ForgetMissing:
+			return refusal.Errorf("without %s the table goes back to %s, and %s%v", s.plan.in.Mode.File, files[0].Path(), ViolationPrefix, v.Err)
 		case v.reconsidered != nil:
 			culprit := func(d Delivery) bool { return d.Path() == v.reconsidered.Path() }
 			s.queue, s.passed = slices.DeleteFunc(slices.Clone(s.queue), culprit), slices.DeleteFunc(slices.Clone(s.passed), culprit)

@@ -84,9 +84,15 @@ func (a *alerts) beforeRun(ctx context.Context, loader *load.Loader) {
 }
 
 // impatient returns a copy of a loader that waits no longer than status does.
+// It counts no orphans, which takes a whole table and is of no use to an alert.
 func impatient(loader *load.Loader) *load.Loader {
 	own := *loader
 	own.LockTimeout = min(loader.LockTimeout, statusWait)
+	own.Sources = slices.Clone(loader.Sources)
+	for i, source := range own.Sources {
+		unrelated := *source.Schema
+		unrelated.References, own.Sources[i].Schema = nil, &unrelated
+	}
 	return &own
 }
 
