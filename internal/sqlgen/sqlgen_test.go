@@ -50,9 +50,10 @@ func everyStatement(t *testing.T, dialect schema.Target) map[string]string {
 	scripts := map[string]string{}
 	for i, source := range samples {
 		s := For(dialect, source, Naming{})
+		rows := []Args{{"Table": s.History, "Versions": []int64{1, 2}}, {"Table": s.Reload, "Versions": []int64{3}}}
 		args := Args{
 			"table": s.Target, "from": s.History, "to": s.Reload, "column": s.Key[0], "key": s.Key, "name": "pk]", "versions": []int64{1, 2}, "version": 1, "rank": -1,
-			"old": int64(1), "new": int64(2), "first": 1, "last": 2, "number": 1, "format": 2, "heir": s,
+			"old": rows, "new": rows, "first": 1, "last": 2, "number": 1, "format": 2, "heir": s,
 			"histories": []*Table{s.History, s.Reload}, "among": []*Table{s.Reload, nil}[i], "own": i == 0, "countNew": i == 0,
 			"retyped": i == 0, "update": i == 0, "ofKey": i == 0, "zips": i == 0, "wholeTable": i == 0,
 			"columns": s.Key, "parent": []*Source{s, nil}[i],
