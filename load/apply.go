@@ -25,7 +25,7 @@ func (f *family) apply(runs []*run) error {
 		f.current = t.current.run
 		var objection plan.Objection
 		if p := t.current; store.Is(err, store.Violation) {
-			objection = plan.Objection{Violation: p.stager.batch.Violation(err, p.stager.lastLine), Member: p.Member, Deleting: t.deleting}
+			objection = plan.Objection{Violation: p.stager.batch.Violation(err, p.stager.lastRow), Member: p.Member, Deleting: t.deleting}
 		} else if err != nil {
 			return err
 		} else if err := f.each(t.committed, (*run).afterCommit); err != nil {

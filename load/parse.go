@@ -83,7 +83,7 @@ func (st *stager) appendRows(chunk *csvfile.Chunk, r *plan.Reading) error {
 		return nil
 	}
 
-	st.lastLine = before + rows
+	st.lastRow = before + rows
 	b.vectors = append(append(b.vectors[:0], chunk.Rows.Columns...), b.lineageOf(chunk, r.Version)...)
 	if skipped > 0 {
 		for i := range b.vectors {
@@ -95,7 +95,7 @@ func (st *stager) appendRows(chunk *csvfile.Chunk, r *plan.Reading) error {
 
 // keepOnly narrows the rows to keep to a sample, in a chunk that has so many before it.
 // An empty keep stands for all rows.
-func keepOnly(sample ledger.Lines, before, rows int64, keep []bool) (_ []bool, dropped int64) {
+func keepOnly(sample ledger.Rows, before, rows int64, keep []bool) (_ []bool, dropped int64) {
 	for i := range rows {
 		if i == int64(len(keep)) {
 			keep = append(keep, true)

@@ -33,8 +33,8 @@ type stager struct {
 	fileStart int64
 	// quiet reports no progress.
 	quiet bool
-	// lastLine is that of the last row that was staged.
-	lastLine int64
+	// lastRow is the number, in its file, of the last row that was staged.
+	lastRow int64
 }
 
 func (st *stager) stageAll(deliveries []plan.Delivery) error {

@@ -123,21 +123,21 @@ type Hold struct {
 	// file. While neither changes, reading the file again would tell nothing new.
 	Basis string `json:"basis,omitempty"`
 	// Sample is a part of a large file that gives the same violation as the whole.
-	Sample Lines `json:"sample,omitzero"`
+	Sample Rows `json:"sample,omitzero"`
 }
 
-// Lines is a range of a file's valid rows, counted from 1, with both ends included. The zero value is no range.
-type Lines struct {
+// Rows is a range of a file's valid rows, counted from 1, with both ends included. The zero value is no range.
+type Rows struct {
 	First int64 `json:"first"`
 	Last  int64 `json:"last"`
 }
 
-// Len counts the lines.
-func (l Lines) Len() int64 {
-	if l == (Lines{}) {
+// Len counts the rows.
+func (r Rows) Len() int64 {
+	if r == (Rows{}) {
 		return 0
 	}
-	return l.Last - l.First + 1
+	return r.Last - r.First + 1
 }
 
 // At puts the place before the reason, as in "a.csv:3: reason".

@@ -19,8 +19,8 @@ type Group struct {
 	Backlog []Delivery
 	// Trial asks only whether the database takes the rows, and is rolled back.
 	Trial bool
-	// Sample, if set, limits a trial to these lines of its one file.
-	Sample ledger.Lines
+	// Sample, if set, limits a trial to these rows of its one file.
+	Sample ledger.Rows
 }
 
 // Batch keeps the books of one transaction. The caller takes each delivery
@@ -30,8 +30,8 @@ type Batch struct {
 	Ledger *ledger.Ledger
 	// Window decides which rows are too old.
 	Window ledger.Window
-	// Sample, if set, holds the only lines to stage.
-	Sample ledger.Lines
+	// Sample, if set, holds the only rows to stage.
+	Sample ledger.Rows
 	// Unopened lists the loaded, unchanged files that could not be opened to be read again.
 	Unopened []string
 	// Moved are the applied versions whose rows need their new rank.

@@ -43,7 +43,7 @@ type world struct {
 
 	// These describe the last run.
 	runs, commits, stagedRows int
-	lastLine                  int64
+	lastRow                   int64
 	idle                      bool
 	result                    State
 	warnings                  []string
@@ -163,7 +163,7 @@ func (w *world) try(mode Mode) error {
 	for g, more := schedule.Next(); more; g, more = schedule.Next() {
 		var violation *Violation
 		if err := w.transact(p, g); errors.Is(err, errViolation) {
-			violation = &Violation{Err: err, LastLine: w.lastLine}
+			violation = &Violation{Err: err, LastRow: w.lastRow}
 		} else if err != nil {
 			return err
 		} else if !g.Trial {
@@ -308,7 +308,7 @@ func (w *world) stagePart(tx database, b *Batch, in *Intake, part Part) {
 		rows = slices.DeleteFunc(rows, func(r row) bool { return r.line < sample.First || r.line > sample.Last })
 	}
 	if w.stagedRows += len(rows); len(rows) > 0 {
-		w.lastLine = rows[len(rows)-1].line
+		w.lastRow = rows[len(rows)-1].line
 	}
 	if next.State == ledger.Applied {
 		tx.history[next.ID] = rows

@@ -4,11 +4,11 @@ import "github.com/tidemark/tidemark/load/internal/ledger"
 
 // Every run has to ask the database again about a file that it would not take,
 // and staging a large one each time would leave as many dead rows. So the
-// schedule narrows the file down to a few lines that give the very same error.
+// schedule narrows the file down to a few rows that give the very same error.
 // While those still do, the file stays held. Otherwise it is tried whole.
 
-// sampleLines is the most that a useful sample has.
-const sampleLines = 512
+// sampleRows is the most that a useful sample has.
+const sampleRows = 512
 
 // suspect is a file that the database would not take.
 type suspect struct {
@@ -24,10 +24,10 @@ type suspect struct {
 
 func (s *Schedule) setAside(d Delivery, v *Violation) {
 	f := &suspect{delivery: d, hold: ledger.Hold{Cause: ledger.Violation, Reason: ViolationPrefix + v.Err.Error()}, triedAt: s.successes}
-	if d.former.Sample.Len() > sampleLines {
+	if d.former.Sample.Len() > sampleRows {
 		f.hold.Sample = d.former.Sample // Narrowing has been tried, and got no further.
-	} else if v.LastLine > sampleLines && !s.plan.atomic && len(d.Parts) == 1 {
-		f.hold.Sample, f.narrowing = ledger.Lines{First: 1, Last: v.LastLine}, true
+	} else if v.LastRow > sampleRows && !s.plan.atomic && len(d.Parts) == 1 {
+		f.hold.Sample, f.narrowing = ledger.Rows{First: 1, Last: v.LastRow}, true
 	}
 	s.aside = append(s.aside, f)
 }
@@ -39,7 +39,7 @@ func (s *Schedule) nextSample() (Group, bool) {
 		switch {
 		case f.narrowing:
 			return s.narrow(f), true
-		case f.triedAt < s.successes && !f.cleared && sample.Len() > 0 && sample.Len() <= sampleLines:
+		case f.triedAt < s.successes && !f.cleared && sample.Len() > 0 && sample.Len() <= sampleRows:
 			return s.trySample(f, sample, func(same bool) {
 				if f.cleared = !same; same {
 					f.triedAt = s.successes
@@ -59,17 +59,17 @@ func (s *Schedule) narrow(f *suspect) Group {
 	}
 	return s.trySample(f, half, func(same bool) {
 		if same {
-			f.hold.Sample, f.narrowing, f.upperHalf = half, half.Len() > sampleLines, false
+			f.hold.Sample, f.narrowing, f.upperHalf = half, half.Len() > sampleRows, false
 		} else {
 			f.narrowing, f.upperHalf = !f.upperHalf, true
 		}
 	})
 }
 
-func (s *Schedule) trySample(f *suspect, lines ledger.Lines, then func(sameError bool)) Group {
+func (s *Schedule) trySample(f *suspect, rows ledger.Rows, then func(sameError bool)) Group {
 	s.report = func(v *Violation) error {
 		then(v != nil && ViolationPrefix+v.Err.Error() == f.hold.Reason)
 		return nil
 	}
-	return Group{Deliveries: []Delivery{f.delivery}, Trial: true, Sample: lines}
+	return Group{Deliveries: []Delivery{f.delivery}, Trial: true, Sample: rows}
 }

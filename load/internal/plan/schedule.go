@@ -39,15 +39,15 @@ type Schedule struct {
 // Violation is the database's objection to a group.
 type Violation struct {
 	Err error
-	// LastLine is the last one that was staged, of the last file.
-	LastLine int64
+	// LastRow is the last one that was staged, of the last file.
+	LastRow int64
 	// reconsidered is set if the rows were those of a snapshot that [Batch.Reconsider] brought in.
 	reconsidered *Delivery
 }
 
 // Violation describes the database's objection to this batch.
-func (b *Batch) Violation(err error, lastLine int64) *Violation {
-	v := &Violation{Err: err, LastLine: lastLine}
+func (b *Batch) Violation(err error, lastRow int64) *Violation {
+	v := &Violation{Err: err, LastRow: lastRow}
 	if d, found := b.reconsidered[b.snapshot.Path()]; found {
 		v.reconsidered = &d
 	}

@@ -28,7 +28,7 @@ func scheduled(t *testing.T, mode Mode, count int, objects func(Group) bool) (he
 		g.Deliveries = slices.DeleteFunc(slices.Clone(g.Deliveries), marked)
 		var v *Violation
 		if staged += len(g.Deliveries); objects(g) {
-			v = &Violation{Err: errors.New("no"), LastLine: 10_000}
+			v = &Violation{Err: errors.New("no"), LastRow: 10_000}
 		} else if !g.Trial {
 			applied += len(g.Deliveries)
 		}
@@ -54,9 +54,9 @@ func TestViolationsAreFoundInLinearTime(t *testing.T) {
 }
 
 func TestSampleNarrowsToTheLinesAtFault(t *testing.T) {
-	for _, c := range []struct{ faults, want ledger.Lines }{
-		{ledger.Lines{First: 9000, Last: 9000}, ledger.Lines{First: 8751, Last: 9062}},
-		{ledger.Lines{First: 10, Last: 3000}, ledger.Lines{First: 1, Last: 5000}}, // Two rows that clash.
+	for _, c := range []struct{ faults, want ledger.Rows }{
+		{ledger.Rows{First: 9000, Last: 9000}, ledger.Rows{First: 8751, Last: 9062}},
+		{ledger.Rows{First: 10, Last: 3000}, ledger.Rows{First: 1, Last: 5000}}, // Two rows that clash.
 	} {
 		held, _ := scheduled(t, Mode{}, 1, func(g Group) bool {
 			return len(g.Deliveries) > 0 && (g.Sample.Len() == 0 || (g.Sample.First <= c.faults.First && c.faults.Last <= g.Sample.Last))
