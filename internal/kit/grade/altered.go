@@ -238,8 +238,11 @@ func (c cell) misquoted() bool {
 }
 
 func (c cell) readAsNumber() bool {
+	if c.Type != schema.String {
+		return false
+	}
 	have, want := number(c.have), number(c.want)
-	if c.Type != schema.String || have == nil || want == nil {
+	if have == nil || want == nil {
 		return false
 	}
 	x, _ := have.Float64()

@@ -9,6 +9,9 @@ import (
 
 // explainDuplicates reports each row beyond the first of its key.
 func (e *evidence) explainDuplicates(report func(Kind, Cause, Sample)) {
+	if !slices.ContainsFunc(e.keys, func(k *key) bool { return len(k.rows) > 1 }) {
+		return
+	}
 	rereads := e.rereadsMark()
 	appends := e.appends(rereads)
 	// Repeats in a batch are to blame only if they account for nearly every repeated key.

@@ -13,6 +13,9 @@ import (
 )
 
 func withoutAccents(text string) string {
+	if onlyASCII(text) == text {
+		return text
+	}
 	return strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Mn, r) {
 			return -1
@@ -41,7 +44,7 @@ var keyFolds = []struct {
 // mergedKeys supposes that keys which are alike share one row.
 func (e *evidence) mergedKeys() (all []*hypothesis) {
 	add := func(cause Cause, hint string, fold func([]string) string) {
-		alike := map[string][]*key{}
+		alike := make(map[string][]*key, len(e.keys))
 		for _, k := range e.keys {
 			if len(k.versions) > 0 {
 				id := fold(k.Key)
@@ -50,13 +53,15 @@ func (e *evidence) mergedKeys() (all []*hypothesis) {
 		}
 		outcomes := map[*key]outcome{}
 		for _, group := range alike {
+			if len(group) == 1 {
+				continue
+			}
 			present := 0
 			for _, k := range group {
 				present += min(1, len(k.rows)+len(k.stray))
 			}
 			for _, k := range group {
 				switch {
-				case len(group) == 1:
 				case present > 1 && k.right:
 					outcomes[k] = refutes
 				case !k.right && (present == 1 || present == 0 && slices.ContainsFunc(group, func(k *key) bool { return k.want == nil })):
@@ -67,13 +72,7 @@ func (e *evidence) mergedKeys() (all []*hypothesis) {
 		all = append(all, &hypothesis{cause: cause, hint: hint, test: func(k *key) outcome { return outcomes[k] }})
 	}
 	for _, f := range keyFolds {
-		add(KeysMerged, " These differ only in "+f.ignoring+".", func(cells []string) string {
-			folded := make([]string, len(cells))
-			for i, cell := range cells {
-				folded[i] = f.fold(cell)
-			}
-			return joinKey(folded)
-		})
+		add(KeysMerged, " These differ only in "+f.ignoring+".", func(cells []string) string { return joinKey(mapped(cells, f.fold)) })
 	}
 	if len(e.source.Key) > 1 {
 		add(KeysMerged, " These read the same when their parts are joined.", func(cells []string) string { return strings.Join(cells, "") })

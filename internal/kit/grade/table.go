@@ -186,20 +186,23 @@ type columnMap struct {
 // punctuation, then an alias.
 func matchColumns(source *schema.Source, names []string) columnMap {
 	h := columnMap{positions: slices.Repeat([]int{-1}, len(source.Columns))}
-	for _, matches := range []func(schema.Column, string) bool{
-		func(c schema.Column, name string) bool { return c.Name == strings.TrimSpace(name) },
-		func(c schema.Column, name string) bool { return sameFoldedName(c.Name, name) },
-		func(c schema.Column, name string) bool {
-			return slices.ContainsFunc(c.Aliases, func(alias string) bool { return sameFoldedName(alias, name) })
-		},
+	trimmed, folded := mapped(names, strings.TrimSpace), mapped(names, records.Fold)
+	for _, round := range []struct {
+		names   []string
+		accepts func(schema.Column) []string
+	}{
+		{trimmed, func(c schema.Column) []string { return []string{c.Name} }},
+		{folded, func(c schema.Column) []string { return []string{records.Fold(c.Name)} }},
+		{folded, func(c schema.Column) []string { return mapped(c.Aliases, records.Fold) }},
 	} {
 		for i, column := range source.Columns {
 			if h.positions[i] >= 0 {
 				continue
 			}
-			for position, name := range names {
+			accepted := round.accepts(column)
+			for position, name := range round.names {
 				switch {
-				case slices.Contains(h.positions, position) || !matches(column, name):
+				case name == "" || !slices.Contains(accepted, name) || slices.Contains(h.positions, position):
 				case h.positions[i] >= 0:
 					h.repeated = append(h.repeated, column.Name)
 				default:
@@ -216,9 +219,12 @@ func matchColumns(source *schema.Source, names []string) columnMap {
 	return h
 }
 
-func sameFoldedName(a, b string) bool {
-	folded := records.Fold(a)
-	return folded != "" && folded == records.Fold(b)
+func mapped(texts []string, change func(string) string) []string {
+	changed := make([]string, len(texts))
+	for i, text := range texts {
+		changed[i] = change(text)
+	}
+	return changed
 }
 
 func (h columnMap) found() int { return len(h.positions) - len(h.lacking) }

@@ -24,7 +24,6 @@ var (
 	groupedNumber = regexp.MustCompile(`^[-+]?\d{1,3}(,\d{3})+(\.\d*)?$`)
 	commaFraction = regexp.MustCompile(`,(\d{1,2}|\d{4,})([eE][-+]?\d+)?$|\.\d{3},\d+$|^-?0,`)
 	localDate     = regexp.MustCompile(`^(\d{1,2})[/.-](\d{1,2})[/.-](\d{4})\b`)
-	hexDigits     = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
 	swapPointAndComma = strings.NewReplacer(",", ".", ".", ",")
 	dropUUIDMarks     = strings.NewReplacer("-", "", "{", "", "}", "")
@@ -106,7 +105,7 @@ func canonicalBool(text string) (string, bool) {
 
 func canonicalUUID(text string) (string, bool) {
 	hex := dropUUIDMarks.Replace(strings.ToLower(text))
-	if !hexDigits.MatchString(hex) {
+	if len(hex) != 32 || strings.Trim(hex, "0123456789abcdef") != "" {
 		return "", false
 	}
 	return hex[:8] + "-" + hex[8:12] + "-" + hex[12:16] + "-" + hex[16:20] + "-" + hex[20:], true
@@ -172,7 +171,12 @@ func (n notation) canonicalTime(kind schema.Type, text string) (string, bool) {
 }
 
 func (n notation) parseTime(text string) (time.Time, bool) {
-	if t, err := time.Parse(time.RFC3339, text); err == nil {
+	// Most values are in one of the truth's two forms, and a failed parse is slow.
+	usual := time.RFC3339
+	if len(text) == len(time.DateOnly) {
+		usual = time.DateOnly
+	}
+	if t, err := time.Parse(usual, text); err == nil {
 		return t, true
 	}
 	if parts := localDate.FindStringSubmatch(text); parts != nil {

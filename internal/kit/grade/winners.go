@@ -87,8 +87,10 @@ func (e *evidence) bySequence(names []string, compare func(kind schema.Type, a, 
 }
 
 func compareValues(kind schema.Type, a, b string) int {
-	if x, y := number(a), number(b); isNumeric(kind) && x != nil && y != nil {
-		return x.Cmp(y)
+	if isNumeric(kind) && a != b {
+		if x, y := number(a), number(b); x != nil && y != nil {
+			return x.Cmp(y)
+		}
 	} else if kind == schema.Timestamp {
 		// Without its Z, a whole second sorts before its fractions.
 		a, b = strings.TrimSuffix(a, "Z"), strings.TrimSuffix(b, "Z")
