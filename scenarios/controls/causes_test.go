@@ -12,7 +12,10 @@ import (
 	"github.com/tidemark/tidemark/schema"
 )
 
-var causeSeeds = flag.Uint64("cause-seeds", 1, "check the causes named for each bug on this many seeds")
+var (
+	causeSeeds = flag.Uint64("cause-seeds", 1, "check the causes named for each bug on this many seeds")
+	firstSeed  = flag.Uint64("first-seed", 1, "start the checks of causes at this seed")
+)
 
 // alsoTrue lists, beside a bug's own cause, those that are right about some of its rows and
 // whose cure would mend them.
@@ -27,8 +30,8 @@ var alsoTrue = map[naive.Habit][]grade.Cause{
 	"size_and_time":     {grade.RewriteMissed},
 }
 
-// tally counts the verdicts that name a bug's own cause, and those that name none.
-type tally struct{ own, unknown int }
+// tally counts the verdicts that name a bug's own cause, none, or a wrong one.
+type tally struct{ own, unknown, wrong int }
 
 func (n *tally) check(t *testing.T, where string, bug naive.Bug, v *grade.Verdict) {
 	t.Helper()
@@ -40,14 +43,14 @@ func (n *tally) check(t *testing.T, where string, bug naive.Bug, v *grade.Verdic
 	named = slices.DeleteFunc(named, func(c grade.Cause) bool {
 		return c != bug.Cause && (c == grade.EmptyTable || c == grade.NeverLoaded || c == grade.BadRowLoaded)
 	})
-	if slices.ContainsFunc(named, func(c grade.Cause) bool { return c != bug.Cause && !slices.Contains(alsoTrue[bug.Name], c) }) {
+	switch {
+	case slices.ContainsFunc(named, func(c grade.Cause) bool { return c != bug.Cause && !slices.Contains(alsoTrue[bug.Name], c) }):
+		n.wrong++
 		t.Errorf("%s, %s: want %s or unknown, got %v: %q", bug.Name, where, bug.Cause, v.Causes(), v.Summary())
-	}
-	if len(named) > 0 {
+	case len(named) > 0:
 		n.own++
-	} else {
+	default:
 		n.unknown++
-		t.Logf("%s, %s: unknown: %q %s", bug.Name, where, v.Summary(), v.Findings[0].Cure)
 	}
 }
 
@@ -59,7 +62,7 @@ func TestNoBugGetsAWrongCause(t *testing.T) {
 		t.Run(source.Name, func(t *testing.T) {
 			t.Parallel()
 			var whole, early tally
-			for seed := uint64(1); seed <= *causeSeeds; seed++ {
+			for seed := *firstSeed; seed < *firstSeed+*causeSeeds; seed++ {
 				month := simulate(t, source, seed, rowsADay)
 				trial, day := must(naive.NewTrial(month, source.Name)), 2+int(seed*7%20)
 				for i, bug := range naive.Bugs() {
@@ -101,7 +104,7 @@ func TestALookalikeIsNotNamed(t *testing.T) {
 			bug := naive.Bugs()[slices.IndexFunc(naive.Bugs(), func(b naive.Bug) bool { return b.Name == c.habit })]
 			var v *grade.Verdict
 			if c.scenario != "" {
-				v = play(t, source, c.habit, c.scenario).Page.Verdicts[0]
+				v = play(t, source, c.habit, c.scenario, 1).Page.Verdicts[0]
 			} else {
 				month := simulate(t, source, 3, rowsADay)
 				table := must(must(naive.NewTrial(month, source.Name)).Until(3).Play(t.Context(), c.habit)).Table()
@@ -127,7 +130,7 @@ func TestNoScenarioNamesAWrongCause(t *testing.T) {
 	for i, bug := range naive.Bugs() {
 		for j, name := range []string{"shuffled", "backlog", "reruns"} {
 			if source := sources[(i+j)%len(sources)]; bug.Lacks(source) == "" {
-				for _, v := range play(t, source, bug.Name, name).Page.Verdicts {
+				for _, v := range play(t, source, bug.Name, name, *firstSeed).Page.Verdicts {
 					n.check(t, name+" on "+source.Name, bug, v)
 				}
 			}

@@ -134,7 +134,7 @@ func TestItsScenarioExposesEachBug(t *testing.T) {
 	for i, bug := range naive.Bugs() {
 		applies := slices.DeleteFunc(slices.Clone(sources), func(s *schema.Source) bool { return bug.Lacks(s) != "" })
 		for _, source := range inTurn(applies, i) {
-			result := play(t, source, bug.Name, bug.Scenario)
+			result := play(t, source, bug.Name, bug.Scenario, 1)
 			for _, v := range result.Page.Verdicts {
 				new(tally).check(t, bug.Scenario+" on "+source.Name, bug, v)
 			}
@@ -155,7 +155,7 @@ func TestTheRightLoaderPassesThoseScenarios(t *testing.T) {
 	slices.Sort(names)
 	for i, name := range slices.Compact(names) {
 		for _, source := range inTurn(unlikeSources(), i) {
-			if result := play(t, source, naive.None, name); result.Outcome != report.Passed {
+			if result := play(t, source, naive.None, name, 1); result.Outcome != report.Passed {
 				t.Errorf("%s on %s: %s: %s", name, source.Name, result.Outcome, result.Detail)
 			}
 		}
@@ -170,12 +170,12 @@ func inTurn(sources []*schema.Source, turn int) []*schema.Source {
 	return sources[turn%len(sources):][:1]
 }
 
-// play puts the naive loader through a scenario, on the seed that "tidemark prove" starts with.
-func play(t *testing.T, source *schema.Source, habit naive.Habit, name string) prove.Result {
+// play puts the naive loader through a scenario. "tidemark prove" starts with seed 1.
+func play(t *testing.T, source *schema.Source, habit naive.Habit, name string, seed uint64) prove.Result {
 	all := prove.Scenarios()
 	scenario := all[slices.IndexFunc(all, func(s prove.Scenario) bool { return s.Name == name })]
 	prover := &prove.Prover{Sources: []*schema.Source{source}, Subject: subject(source, habit), VerdictOnly: true}
-	return must(prover.Prove(t.Context(), scenario, 1, t.TempDir()))
+	return must(prover.Prove(t.Context(), scenario, seed, t.TempDir()))
 }
 
 func subject(source *schema.Source, habit naive.Habit) prove.Subject {
