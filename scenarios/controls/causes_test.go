@@ -17,17 +17,16 @@ var (
 	firstSeed  = flag.Uint64("first-seed", 1, "start the checks of causes at this seed")
 )
 
-// alsoTrue lists, beside a bug's own cause, those that are right about some of its rows and
+// alsoTrue lists, beside a bug's own cause, those that say truly what it does to some rows, and
 // whose cure would mend them.
-var alsoTrue = map[naive.Habit][]grade.Cause{
-	"mojibake":          {grade.Dialect}, // if all such text so far came in one odd file
-	"text_as_number":    {grade.KeysMerged},
-	"separate_commit":   {grade.Behind}, // if the batch lost is the last that the table should have
-	"float32":           {grade.Overflow},
-	"only_true_is_true": {grade.Spelling},
-	"offset_dropped":    {grade.Spelling},
-	"plain_insert":      {grade.RepeatedBatch},
-	"size_and_time":     {grade.RewriteMissed},
+var alsoTrue = map[naive.Habit]grade.Cause{
+	"text_as_number":    grade.KeysMerged,    // The keys 007 and 7 do become one.
+	"separate_commit":   grade.Behind,        // If the batch lost is the last, the table is exactly that of the day before.
+	"float32":           grade.Overflow,      // A REAL has a smaller range as well as fewer digits.
+	"only_true_is_true": grade.Spelling,      // It misreads just the other spellings of true.
+	"offset_dropped":    grade.Spelling,      // It misreads just the times that are spelled with an offset.
+	"plain_insert":      grade.RepeatedBatch, // It inserts the whole of a resent file again.
+	"size_and_time":     grade.RewriteMissed, // A silent rewrite is a rewrite, and it is missed.
 }
 
 // tally counts the verdicts that name a bug's own cause, none, or a wrong one.
@@ -44,7 +43,7 @@ func (n *tally) check(t *testing.T, where string, bug naive.Bug, v *grade.Verdic
 		return c != bug.Cause && (c == grade.EmptyTable || c == grade.NeverLoaded || c == grade.BadRowLoaded)
 	})
 	switch {
-	case slices.ContainsFunc(named, func(c grade.Cause) bool { return c != bug.Cause && !slices.Contains(alsoTrue[bug.Name], c) }):
+	case slices.ContainsFunc(named, func(c grade.Cause) bool { return c != bug.Cause && c != alsoTrue[bug.Name] }):
 		n.wrong++
 		t.Errorf("%s, %s: want %s or unknown, got %v: %q", bug.Name, where, bug.Cause, v.Causes(), v.Summary())
 	case len(named) > 0:

@@ -31,7 +31,10 @@ type alteration struct {
 	// threatens reports whether it would spoil a value that is right. It is nil where the
 	// wrong value is proof enough.
 	threatens func(cell) bool
-	fallback  bool
+	// proven reports whether all the values that it explains, taken together, set it apart from
+	// its lookalikes. It is nil where one value does.
+	proven   func(*evidence, []cell) bool
+	fallback bool
 }
 
 var alterations = []alteration{
@@ -44,7 +47,7 @@ var alterations = []alteration{
 	{cause: ColumnNotUpdated, made: func(c cell) bool { return c.wasOnce(c.have) }, threatens: cell.wasUpdated, fallback: true},
 	{cause: NullFilled, made: func(c cell) bool { return c.want == "" && isFiller(c.have) }, threatens: func(c cell) bool { return c.want == "" }},
 	{cause: NullFilled, made: func(c cell) bool { return c.want == "" && looksNull(c.have) && !c.wasOnce(c.have) }, fallback: true},
-	{cause: Dialect, made: func(c cell) bool { return c.of.winner.in.has(sim.Dialect) && (c.garbled() || c.padded()) }},
+	{cause: Dialect, made: func(c cell) bool { return c.of.winner.in.has(sim.Dialect) && (c.garbled() || c.padded()) }, proven: (*evidence).onlyInOddFiles},
 	{cause: Garbled, made: cell.garbled, fallback: true},
 	{cause: Truncated, made: cell.truncated},
 	{cause: TextAsNumber, made: cell.readAsNumber},
@@ -52,7 +55,7 @@ var alterations = []alteration{
 	{cause: Quoting, made: cell.misquoted},
 	{cause: TimeZone, made: cell.shifted, fallback: true},
 	{cause: TimeZone, made: func(c cell) bool { return c.shifted() && !c.of.winner.in.has(sim.Spelling) }},
-	{cause: OffsetIgnored, made: func(c cell) bool { return c.shifted() && c.of.winner.in.has(sim.Spelling) }},
+	{cause: OffsetIgnored, made: func(c cell) bool { return c.shiftedWithin(26*time.Hour) && c.of.winner.in.has(sim.Spelling) }, proven: (*evidence).shiftsVary},
 	{cause: DayMonthSwapped, made: cell.swapped},
 	{cause: Precision, made: func(c cell) bool { return c.timeRounded() || c.numberRounded() }},
 	{cause: Overflow, made: cell.overflowed},
@@ -80,21 +83,22 @@ func (e *evidence) alteredCells() (all []*hypothesis) {
 		// The columns in which the alteration shows are the ones that it is held to.
 		var columns []int
 		var names []string
+		var explained []cell
 		hits := map[*key]bool{}
 		for i := range e.source.Columns {
-			var found []*key
-			for k, cells := range spoiled {
-				if slices.ContainsFunc(cells, func(c cell) bool { return c.at == i && a.made(c) }) {
-					found = append(found, k)
+			var found []cell
+			for _, cells := range spoiled {
+				if at := slices.IndexFunc(cells, func(c cell) bool { return c.at == i && a.made(c) }); at >= 0 {
+					found = append(found, cells[at])
 				}
 			}
 			// An older version of a row can look like an altered one, as when two times are close.
-			if !slices.ContainsFunc(found, (*key).altered) || e.spared(a, i)*hitsPerMiss > len(found) {
+			if !slices.ContainsFunc(found, func(c cell) bool { return c.of.altered() }) || e.spared(a, i)*hitsPerMiss > len(found) {
 				continue
 			}
 			columns, names = append(columns, i), append(names, e.source.Columns[i].Name)
-			for _, k := range found {
-				hits[k] = true
+			for _, c := range found {
+				explained, hits[c.of] = append(explained, c), true
 			}
 		}
 		if len(columns) == 0 {
@@ -102,7 +106,7 @@ func (e *evidence) alteredCells() (all []*hypothesis) {
 		}
 		h := &hypothesis{cause: a.cause, fallback: a.fallback, hint: " Look at " + strings.Join(names, ", ") + "."}
 		// A few spoiled values may be in such a file by chance.
-		h.doubt = (a.cause == OffsetIgnored || a.cause == Dialect) && len(hits) < several
+		h.doubt = a.proven != nil && (len(hits) < several || !a.proven(e, explained))
 		h.ofCells, h.reranks = true, slices.ContainsFunc(names, e.source.Identifies)
 		h.test = func(k *key) outcome { return exposed(k, hits[k]) }
 		if a.cause == TimeZone && e.source.CSV.Timezone != "" {
@@ -113,6 +117,35 @@ func (e *evidence) alteredCells() (all []*hypothesis) {
 	return append(all, &hypothesis{cause: BadRowLoaded, test: func(k *key) outcome {
 		return exposed(k, !k.right && k.altered() && e.badRows[joinKey(k.Key)] != nil)
 	}, fallback: true})
+}
+
+// onlyInOddFiles reports whether it was the file, and not the text, that made values go wrong: they
+// are padded, or a character that was lost there came through in an ordinary file.
+func (e *evidence) onlyInOddFiles(cells []cell) bool {
+	intact := map[rune]bool{}
+	for _, k := range e.keys {
+		if k.right && k.want != nil && !k.winner.in.has(sim.Dialect) {
+			for _, r := range strings.Join(k.want, "") {
+				intact[r] = true
+			}
+		}
+	}
+	return slices.ContainsFunc(cells, func(c cell) bool {
+		return c.padded() || strings.ContainsFunc(c.want, func(r rune) bool {
+			return r > unicode.MaxASCII && intact[r] && !strings.ContainsRune(c.have, r)
+		})
+	})
+}
+
+// shiftsVary reports whether times moved by amounts that are hours apart, as the offsets that a
+// month writes are. A wrong zone, or an offset that is misread in part, moves them all much alike.
+func (*evidence) shiftsVary(cells []cell) bool {
+	var shifts []time.Duration
+	for _, c := range cells {
+		have, want, _ := c.times()
+		shifts = append(shifts, have.Sub(want))
+	}
+	return slices.Max(shifts)-slices.Min(shifts) > 2*time.Hour
 }
 
 // spared counts the right values of a column that an alteration would have spoiled.
@@ -259,10 +292,14 @@ func (c cell) times() (have, want time.Time, ok bool) {
 	return have, want, haveOK && wantOK
 }
 
-func (c cell) shifted() bool {
+func (c cell) shifted() bool { return c.shiftedWithin(14 * time.Hour) }
+
+// shiftedWithin reports whether a time moved as far as one offset is from another. Less than
+// an hour is only the minutes of one.
+func (c cell) shiftedWithin(limit time.Duration) bool {
 	have, want, ok := c.times()
 	gap := have.Sub(want).Abs()
-	return ok && gap <= 14*time.Hour && gap%(15*time.Minute) == 0 && !c.timeRounded() && !c.halfADayOut()
+	return ok && gap >= time.Hour && gap <= limit && gap%(15*time.Minute) == 0 && !c.timeRounded() && !c.halfADayOut()
 }
 
 // halfADayOut reports whether a time has only lost its AM or PM. A zone's offset of twelve hours

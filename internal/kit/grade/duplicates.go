@@ -9,11 +9,11 @@ import (
 
 // explainDuplicates reports each row beyond the first of its key.
 func (e *evidence) explainDuplicates(report func(Kind, Cause, Sample)) {
-	if !slices.ContainsFunc(e.keys, func(k *key) bool { return len(k.rows) > 1 }) {
+	if !e.hasDuplicates() {
 		return
 	}
 	rereads := e.rereadsMark()
-	appends := e.appends(rereads)
+	appends, merges := e.appends(rereads)
 	// Repeats in a batch are to blame only if they account for nearly every repeated key.
 	var together, apart int
 	for _, k := range e.keys {
@@ -33,17 +33,32 @@ func (e *evidence) explainDuplicates(report func(Kind, Cause, Sample)) {
 			case rereads(v) && (copied || !appends):
 				cause = MarkReread
 			case withFile && inOneBatch: // the file came twice in one run
-				e.hints[Unknown] = cmp.Or(e.hints[Unknown], fitsBoth(RepeatedBatch, RepeatedKey))
+				e.hints[Unknown] = cmp.Or(e.hints[Unknown], fitsEach(RepeatedBatch, RepeatedKey))
 			case withFile:
 				cause = RepeatedBatch
 			case appends:
 				cause = Appended
+			case inOneBatch && !merges && e.updatesFollow():
+				e.hints[Unknown] = cmp.Or(e.hints[Unknown], fitsEach(RepeatedKey, Appended))
 			case inOneBatch:
 				cause = RepeatedKey
 			}
 			report(Duplicate, cause, e.sample(k, v))
 		}
 	}
+}
+
+func (e *evidence) hasDuplicates() bool {
+	return slices.ContainsFunc(e.keys, func(k *key) bool { return len(k.rows) > 1 })
+}
+
+// reinserted supposes that a row at the watermark was inserted again after its key was deleted.
+func (e *evidence) reinserted() []*hypothesis {
+	if !e.hasDuplicates() {
+		return nil
+	}
+	rereads := e.rereadsMark()
+	return []*hypothesis{{cause: MarkReread, test: func(k *key) outcome { return exposed(k, !k.right && k.held != nil && rereads(k.held)) }}}
 }
 
 // copies counts the rows equal to one among a key's first n.
@@ -70,9 +85,9 @@ func (e *evidence) cameTogether(k *key) bool {
 }
 
 // appends reports whether versions from different runs stay side by side, as with a plain
-// INSERT. A MERGE from a stage with repeated keys keeps only those of one batch, and a version
-// that was read again at the watermark shows nothing either way.
-func (e *evidence) appends(reread func(*version) bool) bool {
+// INSERT, or replace each other, as with a MERGE from a stage with repeated keys. A version that
+// was read again at the watermark shows nothing either way.
+func (e *evidence) appends(reread func(*version) bool) (appends, merges bool) {
 	balance := 0
 	for _, k := range e.keys {
 		if k.want == nil || !k.right {
@@ -87,7 +102,14 @@ func (e *evidence) appends(reread func(*version) bool) bool {
 			balance--
 		}
 	}
-	return balance > 0
+	return balance > 0, balance < 0
+}
+
+// updatesFollow reports whether a day after the one judged changes some key.
+func (e *evidence) updatesFollow() bool {
+	return slices.ContainsFunc(e.keys, func(k *key) bool {
+		return k.want != nil && slices.ContainsFunc(k.Events, func(event sim.Event) bool { return event.Day > e.Day && !slices.Equal(event.Row, k.want) })
+	})
 }
 
 // rereadsMark returns the test for a row that loaded again because it was at the watermark.

@@ -86,6 +86,8 @@ type delivery struct {
 	details []string
 	// run is the number of the run that first saw it: its day, unless [Options.Runs] says otherwise.
 	run int
+	// number counts deliveries in the month's order.
+	number int
 	// age is how much older the file is than the newest of earlier runs.
 	age time.Duration
 	// resent is the last day on which the same bytes came again.
@@ -96,27 +98,43 @@ type delivery struct {
 	// brought counts the rows of the truth that it was the first to deliver, and doubled those
 	// of them that the table has twice.
 	brought, doubled int
-	// decides counts those that no other file delivered, and landed how many of these the
-	// table has, right or not.
-	decides, landed int
+	// alone counts the rows of the truth that no other file delivered, and carried also those that
+	// it shares with another.
+	alone, carried share
 }
+
+// share counts some rows, and how many of them the table has, right or not.
+type share struct{ rows, landed int }
+
+func (s *share) count(k *key) {
+	if s.rows++; k.right || k.altered() {
+		s.landed++
+	}
+}
+
+// lost allows for 5% of the rows, since a lookback window can pick them up later.
+func (s share) lost() bool { return s.rows > 0 && s.landed*20 <= s.rows }
 
 // Traits that the month's faults imply without naming them.
 const (
 	rewritten sim.Kind = "rewritten"
 	tiedTime  sim.Kind = "tied time"
+	allQuoted sim.Kind = "all quoted"
+	aliased   sim.Kind = "aliased"
 )
 
-// layoutTraits are those of a file's layout, which its later versions share.
-var layoutTraits = []sim.Kind{sim.ColumnAdded, sim.ColumnReordered, sim.ColumnDropped, sim.ColumnRenamed, sim.Dialect, sim.Spelling}
+// keptTraits are those of a file's layout and values, which its later versions share.
+var keptTraits = []sim.Kind{
+	sim.ColumnAdded, sim.ColumnReordered, sim.ColumnDropped, sim.ColumnRenamed,
+	sim.Dialect, sim.Spelling, allQuoted, aliased, sim.AwkwardText, sim.ExtremeValue,
+}
 
 func (d *delivery) has(traits ...sim.Kind) bool {
 	return slices.ContainsFunc(traits, func(trait sim.Kind) bool { return slices.Contains(d.traits, trait) })
 }
 
-// lost reports whether the pipeline skipped the file. Up to 5% of its rows may still be in
-// the table, since a lookback window can pick them up later.
-func (d *delivery) lost() bool { return d.decides > 0 && d.landed*20 <= d.decides }
+// lost reports whether the pipeline skipped the file.
+func (d *delivery) lost() bool { return d.alone.lost() || d.carried.lost() }
 
 func newEvidence(month *sim.Month, table *Table, options Options) *evidence {
 	e := &evidence{
@@ -135,7 +153,7 @@ func newEvidence(month *sim.Month, table *Table, options Options) *evidence {
 			if arrived.Source != table.source.Name {
 				continue
 			}
-			d := &delivery{Delivery: arrived, run: day}
+			d := &delivery{Delivery: arrived, run: day, number: len(e.deliveries)}
 			if runs := runsOf[d.Path]; len(runs) > 0 {
 				d.run, runsOf[d.Path] = runs[0], runs[1:]
 			}
@@ -154,6 +172,13 @@ func newEvidence(month *sim.Month, table *Table, options Options) *evidence {
 			}
 		case sim.Dialect:
 			d.details = strings.Split(fault.Detail, ", ")
+		case sim.Spelling:
+			if strings.Contains(fault.Detail, "every cell quoted") {
+				d.traits = append(d.traits, allQuoted)
+			}
+			if strings.Contains(fault.Detail, " is called ") {
+				d.traits = append(d.traits, aliased)
+			}
 		}
 	}
 	for _, d := range e.deliveries {
@@ -183,7 +208,7 @@ func (d *delivery) follow(latest map[string]*delivery) {
 		return
 	case d.has(sim.Correction, sim.SilentRewrite) || before.has(sim.PartialFile) || before.Rows == 0:
 		d.traits, d.details = append(d.traits, rewritten), append(d.details, before.details...)
-		for _, trait := range layoutTraits {
+		for _, trait := range keptTraits {
 			if before.has(trait) {
 				d.traits = append(d.traits, trait)
 			}
@@ -241,10 +266,10 @@ func (e *evidence) observe(k *key) {
 		d.doubled++
 	}
 	// A row that came again may have loaded from either delivery.
-	if k.winner.origin == k.winner {
-		if d.decides++; k.right || k.altered() {
-			d.landed++
-		}
+	if d.carried.count(k); k.winner.origin == k.winner {
+		d.alone.count(k)
+	} else {
+		k.winner.in.carried.count(k)
 	}
 }
 

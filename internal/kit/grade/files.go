@@ -7,8 +7,13 @@ import (
 	"github.com/tidemark/tidemark/sim"
 )
 
-// skippingFiles supposes that some deliveries are never read, so that they withdraw nothing either.
+// skippingFiles supposes that some deliveries are passed over. One may still be read when it comes again.
 func (e *evidence) skippingFiles(cause Cause, skips func(*delivery) bool) *hypothesis {
+	return e.losingFiles(cause, func(d *delivery) bool { return skips(d) && (d.resent == 0 || d.lost()) })
+}
+
+// losingFiles supposes that some deliveries are never read, so that they withdraw nothing either.
+func (e *evidence) losingFiles(cause Cause, skips func(*delivery) bool) *hypothesis {
 	counts := map[*delivery]bool{}
 	for _, d := range e.deliveries {
 		counts[d] = !skips(d) && (d.Retracted == 0 || !slices.ContainsFunc(e.deliveries, func(later *delivery) bool {
@@ -17,22 +22,21 @@ func (e *evidence) skippingFiles(cause Cause, skips func(*delivery) bool) *hypot
 		}))
 	}
 	h := e.predicting(cause, func(k *key) sim.Row { return k.best(func(v *version) bool { return counts[v.in] }).shown() })
-	predicts := h.test
 	h.wholeFiles = true
-	h.test = func(k *key) outcome {
-		// A file that was passed over may have been read when it came again.
-		if k.right && k.winner != nil && k.winner.in.resent > 0 {
-			return silent
+	h.touches = func(k *key) bool {
+		if k.held != nil && !k.held.counts && slices.ContainsFunc(e.deliveries[k.held.in.number+1:], func(later *delivery) bool {
+			return later.Path == k.held.File && skips(later)
+		}) {
+			return true // The file that withdraws the row was not read.
 		}
-		return predicts(k)
+		return k.winner != nil && !k.altered() && skips(k.winner.origin.in)
 	}
-	h.touches = func(k *key) bool { return k.winner != nil && !k.altered() && skips(k.winner.origin.in) }
 	return h
 }
 
 // spoilingFiles supposes that some files are misread, so that their rows are lost or altered.
 func (e *evidence) spoilingFiles(cause Cause, spoils func(*delivery) bool) *hypothesis {
-	skipped := e.skippingFiles(cause, spoils)
+	skipped := e.losingFiles(cause, spoils)
 	return &hypothesis{cause: cause, wholeFiles: true, test: func(k *key) outcome {
 		if k.altered() {
 			return exposed(k, k.winner != nil && spoils(k.winner.in))
@@ -52,11 +56,11 @@ func (e *evidence) lostFiles() []*hypothesis {
 		e.skippingFiles(RewriteMissed, func(d *delivery) bool { return d.known }),
 		e.skippingFiles(RewriteMissed, having(rewritten)),
 		e.skippingFiles(RewriteMissed, having(sim.Correction)),
-		e.skippingRows(RewriteMissed, func(v *version) bool { return v.Fault == sim.Correction }).asFallback(1),
+		e.skippingRows(RewriteMissed, func(v *version) bool { return v.Fault == sim.Correction }),
 		e.skippingFiles(SilentRewrite, having(sim.SilentRewrite)).asFallback(1),
 		e.skippingFiles(MidRunFile, having(sim.MidRunFile)),
 		e.skippingFiles(OldFileTime, having(sim.OldMtime)),
-		e.skippingFiles(OldFileTime, func(d *delivery) bool { return d.age > 0 }).asFallback(1),
+		e.skippingFiles(OldFileTime, func(d *delivery) bool { return d.age > 0 }),
 		e.skippingFiles(Tie, having(tiedTime)),
 		e.skippingFiles(BadRowFatal, func(d *delivery) bool { return d.BadRows > 0 }),
 		e.spoilingFiles(Dialect, having(sim.Dialect)),
@@ -75,9 +79,9 @@ func (e *evidence) lostFiles() []*hypothesis {
 		all = append(all, e.skippingFiles(NewestFileOnly, notNewest).asDoubt())
 	}
 	// A switch to commas puts quotes round decimal commas, so a reader that ignores quotes loses that file too.
-	if requoted := func(d *delivery) bool { return d.lost() && slices.Contains(d.details, "commas") }; e.onlyOne(requoted) {
-		all = append(all, e.spoilingFiles(Quoting, requoted).asDoubt())
-	}
+	all = append(all, e.spoilingFiles(Quoting, func(d *delivery) bool {
+		return d.lost() && (d.has(sim.AwkwardText, allQuoted) || slices.Contains(d.details, "commas"))
+	}).asDoubt())
 	// A reader may trip on any of the changes of columns, and not on the others.
 	changes := [][]sim.Kind{nil}
 	for _, trait := range []sim.Kind{sim.ColumnAdded, sim.ColumnReordered, sim.ColumnDropped, sim.ColumnRenamed} {
@@ -86,14 +90,17 @@ func (e *evidence) lostFiles() []*hypothesis {
 			all = append(all, e.spoilingFiles(ColumnDrift, having(changes[len(changes)-1]...)))
 		}
 	}
+	all = append(all, e.spoilingFiles(ColumnDrift, having(sim.ColumnRenamed, aliased)))
 	seen := map[string]bool{}
 	for _, d := range e.deliveries {
 		if d.lost() && d.has(sim.OldMtime) && d.age > 0 { // a window on file times
-			all = append(all, e.skippingFiles(OldFileTime, func(other *delivery) bool { return other.age >= d.age }).asFallback(several))
+			all = append(all, e.skippingFiles(OldFileTime, func(other *delivery) bool { return other.age >= d.age }).needing(several))
 		}
 		for _, detail := range d.details {
 			if !seen[detail] {
-				all = append(all, e.spoilingFiles(Dialect, func(d *delivery) bool { return slices.Contains(d.details, detail) }))
+				// A reader may know only the usual form, or only the odd one.
+				odd := func(d *delivery) bool { return slices.Contains(d.details, detail) }
+				all = append(all, e.spoilingFiles(Dialect, odd), e.losingFiles(Dialect, func(d *delivery) bool { return !odd(d) }))
 			}
 			seen[detail] = true
 		}
@@ -111,11 +118,11 @@ func (e *evidence) lostFiles() []*hypothesis {
 	return append(all, e.lostBatches()...)
 }
 
-// respelled supposes that some spelling is misread. Any share of a file's rows may have it, so
-// the right ones refute nothing: its only support is that no row of another file is wrong.
+// respelled supposes that some spelling is misread. Any share of the respelled rows may have it,
+// so the right ones refute nothing: its only support is that no other row is wrong.
 func (e *evidence) respelled() *hypothesis {
 	return &hypothesis{cause: Spelling, least: max(several, len(e.wrong)), test: func(k *key) outcome {
-		return exposed(k, !k.right && k.best(func(v *version) bool { return v.in.has(sim.Spelling) }) != nil)
+		return exposed(k, !k.right && k.best(func(v *version) bool { return v.Fault == sim.Spelling }) != nil)
 	}}
 }
 
@@ -140,12 +147,12 @@ func (e *evidence) lostBatches() []*hypothesis {
 	harmless := map[sim.Kind]bool{}
 	for _, d := range e.deliveries {
 		for _, trait := range d.traits {
-			harmless[trait] = harmless[trait] || d.landed > 0 && !d.lost()
+			harmless[trait] = harmless[trait] || d.alone.landed > 0 && !d.lost()
 		}
 	}
 	batches := map[*delivery]bool{}
 	for _, d := range e.deliveries {
-		if d.lost() && d.decides >= several && !slices.ContainsFunc(d.traits, func(trait sim.Kind) bool { return !harmless[trait] }) {
+		if d.lost() && d.alone.rows >= several && !slices.ContainsFunc(d.traits, func(trait sim.Kind) bool { return !harmless[trait] }) {
 			batches[d] = true
 		}
 	}

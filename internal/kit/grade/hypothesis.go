@@ -16,7 +16,8 @@ type hypothesis struct {
 	// touches reports whether the mistake reaches a key, though it does not predict the
 	// key's row, as when two mistakes meet. It may be nil.
 	touches func(*key) bool
-	// fallback yields to any other hypothesis that explains as many keys.
+	// fallback says little more than the symptom, so it yields to any other hypothesis that
+	// explains as many keys.
 	fallback bool
 	// doubt is never named itself: it only keeps another cause from being named for the same keys.
 	doubt bool
@@ -25,14 +26,15 @@ type hypothesis struct {
 	// ofCells is set if it spoils values, and reranks if some are of the key or of sequence_by.
 	// That can make any version win, so no other reason for a wrong winner can then be told.
 	ofCells, reranks bool
-	// least is how many keys it must explain. One that was fitted to the table needs several.
+	// least is how many keys it must explain to be named. One that was fitted to the table needs several.
 	least int
 	// hint adds this month's particulars to the cure.
 	hint string
 
 	// hits are the wrong keys that it predicts, and misses counts the right keys that it would spoil.
-	hits   []*key
-	misses int
+	// Others counts the keys that are wrong in no value, and that it has nothing to do with.
+	hits           []*key
+	misses, others int
 }
 
 // outcome is what one key says about a hypothesis.
@@ -99,28 +101,57 @@ func (h *hypothesis) hinting(hint string) *hypothesis {
 	return h
 }
 
-// holds tests a hypothesis on every key.
-func (e *evidence) holds(h *hypothesis) bool {
-	others := 0
+func (h *hypothesis) fitted() bool { return h.least >= several }
+
+// fits tests a hypothesis on every key.
+func (e *evidence) fits(h *hypothesis) bool {
 	for _, k := range e.wrong {
 		if h.test(k) == confirms {
 			h.hits = append(h.hits, k)
 		} else if !k.altered() && (h.touches == nil || !h.touches(k)) {
-			others++
+			h.others++
 		}
 	}
-	// Where much is lost, something fitted to the table will always match a part of it.
-	if len(h.hits) < max(1, h.least) || h.least >= several && others*4 > len(h.hits) {
+	if len(h.hits) == 0 {
 		return false
 	}
+	right := 0
 	for _, k := range e.keys {
-		if k.right && h.test(k) == refutes {
+		if !k.right || len(k.versions) == 0 {
+			continue
+		}
+		if right++; h.test(k) == refutes {
 			if h.misses++; h.misses*hitsPerMiss > len(h.hits) {
 				return false
 			}
 		}
 	}
-	return true
+	// Where nearly all is wrong, it is the few right keys that put it to the test.
+	return h.misses*hitsPerMiss <= right
+}
+
+// weak reports whether a hypothesis that fits may do so by chance. Where much is lost, something
+// fitted to the table will always match a part of it.
+func (h *hypothesis) weak() bool {
+	return len(h.hits) < h.least || h.fitted() && h.others*4 > len(h.hits)
+}
+
+// rivals returns the causes that predict some keys as well as the best hypothesis does, with its own
+// first. One that is too weak to be named still counts, and against an inexact best so does any
+// that reaches those keys.
+func (h *hypothesis) rivals(keys []*key, fitting []*hypothesis) []Cause {
+	causes := []Cause{h.cause}
+	for _, other := range fitting {
+		if slices.Contains(causes, other.cause) || h.misses == 0 && other.misses > 0 || other.fallback && !h.fallback && !h.doubt {
+			continue
+		}
+		if !slices.ContainsFunc(keys, func(k *key) bool {
+			return other.test(k) != confirms && (h.misses == 0 || other.touches == nil || !other.touches(k))
+		}) {
+			causes = append(causes, other.cause)
+		}
+	}
+	return causes
 }
 
 // unclaimed returns the keys that a hypothesis predicts and no other has been blamed for.
@@ -139,8 +170,9 @@ func (e *evidence) diagnose(strays int) {
 		e.blame(h, e.wrong)
 		return
 	}
-	standing := slices.DeleteFunc(slices.Concat(e.wrongDays(), e.lostRows(), e.lostFiles(), e.wrongWinners(), e.mergedKeys(), e.alteredCells()),
-		func(h *hypothesis) bool { return !e.holds(h) })
+	fitting := slices.DeleteFunc(slices.Concat(e.wrongDays(), e.lostRows(), e.lostFiles(), e.wrongWinners(), e.reinserted(), e.mergedKeys(), e.alteredCells()),
+		func(h *hypothesis) bool { return !e.fits(h) })
+	standing := slices.DeleteFunc(slices.Clone(fitting), (*hypothesis).weak)
 	for {
 		score := map[*hypothesis]int{}
 		standing = slices.DeleteFunc(standing, func(h *hypothesis) bool {
@@ -150,17 +182,15 @@ func (e *evidence) diagnose(strays int) {
 			}
 			// A new cause cannot live on the leftovers of another.
 			_, named := e.hints[h.cause]
-			return n < max(1, h.least, h.misses*hitsPerMiss) || !named && n*2 < len(h.hits)
+			return n < max(1, h.least, h.misses*hitsPerMiss) || !named && n*2 <= len(h.hits)
 		})
 		if len(standing) == 0 {
 			break
 		}
 		best := slices.MaxFunc(standing, func(a, b *hypothesis) int { return cmp.Compare(score[a], score[b]) })
 		keys := best.unclaimed()
-		if i := slices.IndexFunc(standing, func(h *hypothesis) bool {
-			return h.cause != best.cause && (score[h] == score[best] || best.doubt) && slices.Equal(h.unclaimed(), keys)
-		}); i >= 0 {
-			best = &hypothesis{cause: Unknown, hint: fitsBoth(best.cause, standing[i].cause)}
+		if causes := best.rivals(keys, fitting); len(causes) > 1 {
+			best = &hypothesis{cause: Unknown, hint: fitsEach(causes...)}
 		} else if best.doubt {
 			best = &hypothesis{cause: Unknown}
 		}
@@ -168,16 +198,23 @@ func (e *evidence) diagnose(strays int) {
 			standing = slices.DeleteFunc(standing, func(h *hypothesis) bool { return !h.ofCells })
 		}
 	}
-	if h := e.respelled(); len(e.hints) == 0 && e.holds(h) {
+	if h := e.respelled(); len(e.hints) == 0 && e.fits(h) && !h.weak() {
 		e.blame(h, h.hits)
 	}
 	for e.dropCoincidences(strays) {
 	}
 }
 
-// fitsBoth is the hint for rows that either of two mistakes would leave.
-func fitsBoth(a, b Cause) string {
-	return " The rows fit both " + string(a) + " and " + string(b) + "; a longer month may tell which."
+// fitsEach is the hint for rows that any one of two or more mistakes would leave.
+func fitsEach(causes ...Cause) string {
+	last, list := len(causes)-1, "both "+string(causes[0])
+	if last > 1 {
+		list = "each of " + string(causes[0])
+	}
+	for _, cause := range causes[1:last] {
+		list += ", " + string(cause)
+	}
+	return " The rows fit " + list + " and " + string(causes[last]) + "; a longer month may tell which."
 }
 
 func (e *evidence) blame(h *hypothesis, keys []*key) {
@@ -192,26 +229,33 @@ func (e *evidence) blame(h *hypothesis, keys []*key) {
 	e.hints[h.cause] = cmp.Or(e.hints[h.cause], h.hint)
 }
 
-// dropCoincidences withdraws each cause that does not explain several times as many keys as are
-// left unexplained with the same symptom, and each that blames files while the loss of another
-// file is unexplained. Whatever spoiled those may well have spoiled these.
+// dropCoincidences withdraws each cause that leaves too much to others, since whatever spoiled
+// those keys may well have spoiled its own.
 func (e *evidence) dropCoincidences(strays int) (dropped bool) {
-	explained, unexplained, fileLost := map[Cause]int{}, map[bool]int{false: strays}, false
-	perFile := map[*delivery]int{}
+	// Keys are counted by their symptom: whether the row is altered.
+	explained, wrong, unexplained := map[Cause]int{}, map[bool]int{false: strays}, map[bool]int{false: strays}
 	for _, k := range e.wrong {
+		wrong[k.altered()]++
 		if explained[k.cause()]++; k.cause() == Unknown {
 			unexplained[k.altered()]++
-			if k.want != nil {
-				d := k.winner.origin.in
-				perFile[d]++
-				fileLost = fileLost || perFile[d] >= several && perFile[d]*2 > d.brought
-			}
 		}
 	}
 	for _, k := range e.wrong {
-		if k.cause() != Unknown && (explained[k.cause()] < several*unexplained[k.altered()] || fileLost && k.blamed.wholeFiles) {
-			k.blamed, dropped = nil, true
+		if k.cause() == Unknown {
+			continue
 		}
+		h, own, left := k.blamed, explained[k.cause()], unexplained[k.altered()]
+		switch {
+		case own < several*left:
+		case h.cause == Stalled: // That nothing has loaded since some day is plain to see.
+			continue
+		case (h.fitted() || h.wholeFiles) && left > 0: // Among so many values and traits, one will match a part.
+		case h.misses > 0 && own < wrong[k.altered()]: // It is wrong about right keys and wrong ones too.
+		case own < several && !h.ofCells && wrong[true] > several*own: // A spoiled value can get its row rejected.
+		default:
+			continue
+		}
+		k.blamed, dropped = nil, true
 	}
 	return dropped
 }

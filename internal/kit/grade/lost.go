@@ -89,7 +89,7 @@ func (e *evidence) lostRows() []*hypothesis {
 	for _, marks := range []string{"\n", "\r\n", `"`, "'", `\`, "#", ",", ";", "\n\r\",;"} {
 		all = append(all, e.skippingRows(Quoting, func(v *version) bool {
 			return slices.ContainsFunc(v.Row, func(cell string) bool { return strings.ContainsAny(cell, marks) })
-		}).hinting(fmt.Sprintf(" These rows hold one of the characters %q.", marks)).asFallback(2))
+		}).hinting(fmt.Sprintf(" These rows hold one of the characters %q.", marks)).needing(2))
 	}
 	byDesign := Late
 	if e.source.Strategy == schema.StrategyFileTime {
@@ -97,8 +97,8 @@ func (e *evidence) lostRows() []*hypothesis {
 	}
 	return append(all,
 		e.skippingRows(byDesign, func(v *version) bool { return v.Skipped }),
-		e.skippingRows(Late, func(v *version) bool { return v.Fault == sim.LateRow }).asFallback(1),
-		e.skippingRows(Tie, func(v *version) bool { return v.Fault == sim.Tie && v.in.Retracted == 0 && !v.in.has(rewritten) }).asFallback(1),
+		e.skippingRows(Late, func(v *version) bool { return v.Fault == sim.LateRow }),
+		e.skippingRows(Tie, func(v *version) bool { return v.Fault == sim.Tie && v.in.Retracted == 0 && !v.in.has(rewritten) }),
 		e.skippingRows(Filtered, func(v *version) bool { return !v.Delete && slices.Contains(v.Row, "") }).
 			hinting(" These rows have a NULL in some column.").asFallback(several),
 		e.skippingRows(BoundRejected, func(v *version) bool {
@@ -109,8 +109,8 @@ func (e *evidence) lostRows() []*hypothesis {
 			}
 			return false
 		}),
-		e.skippingRows(FirstRowLost, func(v *version) bool { return v.Line == v.in.firstLine }).asFallback(several),
-		e.skippingRows(LastRowLost, func(v *version) bool { return v.Line == v.in.lastLine }).asFallback(several))
+		e.skippingRows(FirstRowLost, func(v *version) bool { return v.Line == v.in.firstLine }).needing(several),
+		e.skippingRows(LastRowLost, func(v *version) bool { return v.Line == v.in.lastLine }).needing(several))
 }
 
 // belowMark supposes a filter on a watermark. Some pipelines take a rewritten file whole,
@@ -145,7 +145,7 @@ func (e *evidence) belowMark(marks *Marks) (all []*hypothesis) {
 	}
 	if slices.Sort(lags); len(lags) > 0 {
 		for _, window := range slices.Compact([]int64{lags[0], lags[len(lags)/10]}) {
-			all = append(all, filter(Late, func(v *version) bool { return lag(v) >= window }).asFallback(several))
+			all = append(all, filter(Late, func(v *version) bool { return lag(v) >= window }).needing(several))
 		}
 	}
 

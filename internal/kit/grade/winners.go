@@ -136,11 +136,18 @@ func (e *evidence) wrongWinners() (all []*hypothesis) {
 		merging(UpdateIgnored, inBatch, func(_, _ *version) bool { return false })
 		merging(UpdateIgnored, inBatch, func(live, staged *version) bool { return (live.Delete || staged.Delete) && newer(live, staged) })
 	}
+	// A row that is never updated outlasts a rewrite of its file too, which these models leave out.
+	for _, h := range all {
+		if h.cause == UpdateIgnored {
+			h.touches = func(k *key) bool { return k.want != nil && k.held != nil && k.held.origin.in.run < k.winner.in.run }
+		}
+	}
 
 	// Without sequence_by, the order of files is all that there is to get wrong.
 	byText := func(a, b *version) int { return strings.Compare(a.File, b.File) }
 	byTime := func(a, b *version) int { return a.in.ModTime.Compare(b.in.ModTime) }
-	for _, files := range []order{byText, byTime, byRun} {
+	byArrival := func(a, b *version) int { return a.in.number - b.in.number }
+	for _, files := range []order{byText, byTime, byRun, inTurn(byRun, byText), inTurn(byRun, byArrival)} {
 		ranking(FileOrder, sequence, files)
 	}
 	if len(e.source.SequenceBy) == 0 {
@@ -189,6 +196,13 @@ func (e *evidence) wrongWinners() (all []*hypothesis) {
 			return last
 		})
 	}
+	// The DELETE may also go by the key alone, so that an old delete which comes again has the last word.
+	add(DeleteOrder, func(k *key) *version {
+		if last := k.top(inTurn(byRun, deletesWin)); last != nil && last.Delete {
+			return last
+		}
+		return k.winner
+	})
 	add(RepeatsDropped, func(k *key) *version {
 		return k.best(func(v *version) bool {
 			return v.counts && k.best(func(other *version) bool { return other != v && other.in == v.in }) == nil

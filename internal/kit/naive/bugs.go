@@ -147,5 +147,6 @@ var families = []Family{
 		{"datetime_range", "Dates before 1753 become NULL, as in DATETIME", onType(schema.Date, withinYears("1753", "9999")), needs{unbounded(schema.Date)}, "extreme_value", grade.Overflow},
 		{"day_month_guessed", "Day and month are swapped where they can be", onType(schema.Date, swapDayAndMonth), needs{dateOrder, typed(schema.Date)}, ordinary, grade.DayMonthSwapped},
 		{"one_format", "Only the first of `formats` is known", onColumns(oneFormat), needs{twoFormats}, "spelling", grade.Spelling},
+		{"offset_in_hours", "An offset's minutes are dropped", onCell(dropOffsetMinutes), needs{typed(schema.Timestamp)}, "spelling", grade.Spelling},
 	}},
 }

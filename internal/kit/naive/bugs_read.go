@@ -67,8 +67,9 @@ func asPlainUTF8(content []byte) []byte {
 }
 
 var (
-	numeric = regexp.MustCompile(`^[-+(]?[\d.,' \x{a0}\x{202f}]+([eE][-+]?\d+)?[-)]?$`)
-	offset  = regexp.MustCompile(`(:\d\d(?:\.\d+)?) ?(?:Z|[-+]\d\d(?::?\d\d)?)$`)
+	numeric       = regexp.MustCompile(`^[-+(]?[\d.,' \x{a0}\x{202f}]+([eE][-+]?\d+)?[-)]?$`)
+	offset        = regexp.MustCompile(`(:\d\d(?:\.\d+)?) ?(?:Z|[-+]\d\d(?::?\d\d)?)$`)
+	offsetMinutes = regexp.MustCompile(`(:\d\d(?:\.\d+)? ?[-+]\d\d:?)\d\d$`)
 )
 
 func coerceNumber(c *schema.Column, text string) string {
@@ -95,6 +96,13 @@ func onlyTrue(c *schema.Column, text string) string {
 func dropOffset(c *schema.Column, text string) string {
 	if c.Type == schema.Timestamp {
 		return offset.ReplaceAllString(text, "$1")
+	}
+	return text
+}
+
+func dropOffsetMinutes(c *schema.Column, text string) string {
+	if c.Type == schema.Timestamp {
+		return offsetMinutes.ReplaceAllString(text, "${1}00")
 	}
 	return text
 }
