@@ -1,6 +1,9 @@
 package modeltest
 
 import (
+	"archive/zip"
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -11,10 +14,72 @@ import (
 
 // file is a delivery in the folder.
 type file struct {
-	// content is its rows, with spaces between them.
+	// content is its lines, with spaces between them; see [newFile].
 	content string
 	// delivery tells two deliveries of the same content apart.
 	delivery int
+}
+
+// newFile makes a file of the words of a put. It spells them so that equal content means equal bytes.
+func newFile(words []string, delivery int) file {
+	var lines []string
+	lacksW, rows := slices.Contains(words, lacksWord), 0
+	if lacksW {
+		lines = append(lines, lacksWord)
+	}
+	for _, word := range words {
+		switch word {
+		case lacksWord:
+			continue
+		case "END":
+			word = fmt.Sprint("END,", rows)
+		case nextMember:
+			rows = 0
+		default:
+			if cells := strings.Split(word, ","); len(cells) == len(fileColumns) {
+				if rows++; lacksW {
+					word = strings.Join(cells[:len(cells)-1], ",")
+				}
+			}
+		}
+		lines = append(lines, word)
+	}
+	return file{strings.Join(lines, " "), delivery}
+}
+
+const (
+	lacksWord  = "-w"
+	nextMember = "|"
+)
+
+// members returns the header, and the other lines of each member. A file with several is a zip.
+func (f file) members() (header string, members [][]string) {
+	header = Header
+	content, lacksW := strings.CutPrefix(f.content, lacksWord)
+	if lacksW {
+		header = strings.TrimSuffix(Header, ",w")
+	}
+	for member := range strings.SplitSeq(content, nextMember) {
+		members = append(members, strings.Fields(member))
+	}
+	return header, members
+}
+
+func (f file) bytes() string {
+	header, members := f.members()
+	text := func(lines []string) string { return strings.Join(append([]string{header}, lines...), "\n") + "\n" }
+	if len(members) == 1 {
+		return text(members[0])
+	}
+	var packed strings.Builder
+	archive := zip.NewWriter(&packed)
+	// The members are stored last to first, since their names must decide. Writing to memory cannot fail.
+	for i, lines := range slices.Backward(members) {
+		member, _ := archive.CreateHeader(&zip.FileHeader{Name: fmt.Sprint(i+1, ".csv")})
+		_, _ = member.Write([]byte(text(lines)))
+	}
+	_ = archive.Close()
+	return packed.String()
 }
 
 // version is a file's content as it was last read.
@@ -31,6 +96,9 @@ type version struct {
 // row is a valid row. Its w is empty if the manifest lacked the column when it was read.
 type row struct {
 	id, part, v, n, op, w string
+	// member counts from 1 in a zip, and nth is the occurrence of the id.
+	member, line, nth int
+	path              string
 	// text stands for all that is stored of the row, with the values of unknown columns.
 	text    string
 	deletes bool
@@ -38,38 +106,90 @@ type row struct {
 
 // reading stands for the settings after whose edit the files at hand are read again.
 func (m Manifest) reading() string {
-	return strings.Join([]string{m.ID, m.N, m.W, m.Duplicates, m.Snapshot}, ",")
+	return strings.Join([]string{m.ID, m.N, m.W, m.Duplicates, m.Snapshot, m.NewColumns, m.MissingColumns, m.Footer}, ",")
 }
 
-// read returns a file's valid rows, or false if it is malformed or has too many rejects.
-func (m Manifest) read(f file) (rows []row, ok bool) {
-	lines := strings.Fields(f.content)
-	for _, line := range lines {
-		c := strings.Split(line, ",")
-		if len(c) != len(allColumns) {
+// read returns a file's valid rows, or false if the file must be held for what it is.
+func (m Manifest) read(name string, f file) (rows []row, ok bool) {
+	header, members := f.members()
+	if m.undated(name) || (header != Header && m.W != "" && m.MissingColumns == "hold") {
+		return nil, false
+	}
+	for i, lines := range members {
+		more, ok := m.readLines(header, lines)
+		if !ok {
 			return nil, false
 		}
-		r := row{id: c[0], part: c[1], v: c[2], n: c[3], op: c[4], text: line, deletes: c[4] == m.DeleteWhen}
-		if m.W != "" {
-			r.w = c[5]
-		}
-		if r.deletes {
-			// A delete keeps only its key, its sequence and the values of unknown columns.
-			r.text = strings.TrimPrefix(c[5], r.w)
-		}
-		if m.W != "int" || r.w != "x" {
+		for _, r := range more {
+			if r.member, r.path = i+1, name; len(members) > 1 {
+				r.path = fmt.Sprint(name, "/", r.member, ".csv")
+			}
 			rows = append(rows, r)
 		}
 	}
-	rejected := len(lines) - len(rows)
-	return rows, 2*rejected <= len(lines) && (rejected == 0 || !m.snapshots())
+	return rows, true
 }
 
-func (m Manifest) keyOf(id, part string) string {
-	if m.Key == "id" {
-		return id
+func (m Manifest) readLines(header string, lines []string) (rows []row, ok bool) {
+	var footers []string
+	occurrences := map[string]int{}
+	for i, line := range lines {
+		c := strings.Split(line, ",")
+		switch {
+		case line == `"`:
+			return nil, false
+		case c[0] == "END" && m.Footer != "":
+			footers = append(footers, c[1])
+			continue
+		case c[0] == "END":
+			continue // It is a row that is too short.
+		case header != Header:
+			c = append(c, "")
+		}
+		r := row{id: c[0], part: c[1], v: c[2], n: c[3], op: c[4], line: i + 2}
+		r.deletes = r.op != "" && (r.op == m.DeleteWhen || m.DeleteWhen == "any")
+		rescued := c[5]
+		if m.W != "" {
+			r.w, rescued = c[5], ""
+		} else if m.NewColumns == "ignore" {
+			rescued = ""
+		}
+		// A delete keeps only its key, its sequence, its mark and the values of unknown columns.
+		if r.text = r.op + "," + rescued; !r.deletes {
+			r.text += "," + r.part + r.v + r.n + r.w
+		}
+		if r.deletes || m.W != "int" || r.w != "x" {
+			occurrences[r.id]++
+			r.nth = occurrences[r.id]
+			rows = append(rows, r)
+		}
 	}
-	return id + "," + part
+	data := len(lines) - len(footers)
+	if m.Footer != "" && !slices.Equal(footers, []string{strconv.Itoa(data)}) {
+		return nil, false
+	}
+	rejected := data - len(rows)
+	return rows, 2*rejected <= data && (rejected == 0 || !m.snapshots())
+}
+
+// cells returns a row as the table shows it.
+func (r row) cells() Row {
+	return Row{
+		"id": r.id, "part": r.part, "v": r.v, "n": r.n, "op": r.op, "w": r.w,
+		"nth": strconv.Itoa(r.nth), "source_file": r.path, "source_line": strconv.Itoa(r.line),
+	}
+}
+
+func (m Manifest) keyOf(r row) string {
+	switch m.Key {
+	case "id":
+		return r.id
+	case "id,part":
+		return r.id + "," + r.part
+	case "id,nth":
+		return r.id + "," + strconv.Itoa(r.nth)
+	}
+	return r.path + "," + strconv.Itoa(r.line)
 }
 
 // keys returns the keys that a guard counts. In a snapshot, a delete brings none.
@@ -77,7 +197,7 @@ func (m Manifest) keys(rows []row) map[string]bool {
 	keys := map[string]bool{}
 	for _, r := range rows {
 		if !r.deletes || !m.snapshots() {
-			keys[m.keyOf(r.id, r.part)] = true
+			keys[m.keyOf(r)] = true
 		}
 	}
 	return keys
@@ -85,6 +205,9 @@ func (m Manifest) keys(rows []row) map[string]bool {
 
 // compareKeys counts the keys of two versions, and those that only the old one has.
 func (m Manifest) compareKeys(old, next []row) (had, has, dropped int) {
+	if m.Key == "" {
+		return len(old), len(next), len(old) - len(next) // Where a row stands says nothing about it.
+	}
 	oldKeys, newKeys := m.keys(old), m.keys(next)
 	for key := range oldKeys {
 		if !newKeys[key] {
@@ -98,7 +221,7 @@ func (m Manifest) compareKeys(old, next []row) (had, has, dropped int) {
 func (m Manifest) ties(rows []row) (merged int64, differ bool) {
 	for i, r := range rows {
 		later := slices.IndexFunc(rows[i+1:], func(l row) bool {
-			return m.keyOf(l.id, l.part) == m.keyOf(r.id, r.part) && (m.SequenceBy == "" || l.n == r.n)
+			return l.member == r.member && m.keyOf(l) == m.keyOf(r) && (m.SequenceBy == "" || l.n == r.n)
 		})
 		if later >= 0 {
 			merged++
@@ -123,10 +246,10 @@ func (m Manifest) older(a, b row) bool {
 // winners is the law: of a key's rows the greatest by sequence wins, then the later file, then the later line.
 func (m Manifest) winners(files map[string][]version) map[string]row {
 	best := map[string]row{}
-	for _, name := range fileOrder {
+	for _, name := range m.order() {
 		for _, v := range files[name] {
 			for _, r := range v.rows {
-				key := m.keyOf(r.id, r.part)
+				key := m.keyOf(r)
 				if other, seen := best[key]; v.applied && (!seen || !m.older(r, other)) {
 					best[key] = r
 				}
@@ -139,26 +262,25 @@ func (m Manifest) winners(files map[string][]version) map[string]row {
 
 // lawful spells the table that the law demands, by key.
 func (m Manifest) lawful(files map[string][]version) map[string]string {
-	table := map[string]string{}
-	for key, r := range m.winners(files) {
-		table[key] = strings.Join([]string{r.id, r.part, r.v, r.n, r.op, r.w}[:len(m.columns())], ",")
+	var t Table
+	for _, r := range m.winners(files) {
+		t.Rows = append(t.Rows, r.cells())
 	}
-	return table
+	return m.spell(t)
 }
 
 // spell does the same for a real table.
 func (m Manifest) spell(t Table) map[string]string {
-	table := map[string]string{}
-	for _, r := range t.Rows {
-		var cells []string
-		for _, column := range m.columns() {
-			cells = append(cells, r[column])
+	join := func(r Row, columns []string) string {
+		cells := make([]string, len(columns))
+		for i, column := range columns {
+			cells[i] = r[column]
 		}
-		table[m.keyOf(r["id"], r["part"])] += strings.Join(cells, ",")
+		return strings.Join(cells, ",")
+	}
+	table, key, columns := map[string]string{}, strings.Split(cmp.Or(m.Key, "source_file,source_line"), ","), m.columns()
+	for _, r := range t.Rows {
+		table[join(r, key)] += join(r, columns)
 	}
 	return table
 }
-
-func (m Manifest) matches(name string) bool { return m.Files == "*.csv" || m.Files[0] == name[0] }
-
-func before(a, b string) bool { return slices.Index(fileOrder, a) < slices.Index(fileOrder, b) }

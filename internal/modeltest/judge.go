@@ -33,7 +33,7 @@ func follow(s state, m Manifest, c Command, folder map[string]file, seen observa
 		unchanged()
 	}
 	eachWay(func(either func() bool) {
-		r := &run{state: s.clone(), Command: c, m: m, folder: folder, table: seen.before, killed: seen.End == Killed, either: either}
+		r := &run{state: s.clone(), Command: c, m: m, listed: folder, table: seen.before, killed: seen.End == Killed, either: either}
 		end := r.play()
 		commits := end == Done && !c.DryRun && c.Verb != "verify"
 		if end == impossible || (r.killed && !commits) {
@@ -71,7 +71,12 @@ func eachWay(try func(either func() bool)) {
 
 // changed objects to any change of the table but a new, empty column.
 func (seen observation) changed() string {
-	m := Manifest{W: "any"}
+	m := Manifest{W: "any", Key: "id,part"}
+	if seen.before.Types["source_file"] != "" {
+		m.Key = ""
+	} else if seen.before.Types["nth"] != "" {
+		m.Key = "id,nth"
+	}
 	if was, is := m.spell(seen.before), m.spell(seen.after); !maps.Equal(was, is) || (seen.before.Types == nil) != (seen.after.Types == nil) {
 		return fmt.Sprintf("the table has changed from %v to %v", was, is)
 	}
@@ -87,9 +92,9 @@ func (r *run) judgeReport(end End, seen observation) string {
 	case end != Done:
 		return ""
 	}
-	held := slices.DeleteFunc(slices.Clone(fileOrder), func(name string) bool { return r.held[name] == hold{} })
+	held := slices.Sorted(maps.Keys(r.held))
 	switch {
-	case (r.loads() || r.Verb == "verify") && !slices.Equal(held, seen.Held):
+	case (r.loads() || r.Verb == "verify") && !slices.Equal(held, slices.Sorted(slices.Values(seen.Held))):
 		return fmt.Sprintf("held %v, want %v", seen.Held, held)
 	case r.Verb != "verify" && r.rowsMerged != seen.RowsMerged:
 		return fmt.Sprintf("rows_merged is %d, want %d", seen.RowsMerged, r.rowsMerged)
@@ -110,7 +115,7 @@ func (r *run) changes() (c Changes, known bool) {
 	if r.was.stored.Table != r.m.Table || r.was.stored.Key != r.m.Key {
 		return c, false
 	}
-	oneCommit := !r.SmallGroups && r.m.Table != CheckedTable && !slices.ContainsFunc(fileOrder, func(name string) bool { return r.was.held[name].cause == violation })
+	oneCommit := !r.SmallGroups && r.m.Table != CheckedTable && !slices.ContainsFunc(paths, func(name string) bool { return r.was.held[name].cause == violation })
 	if r.Verb != "verify" && (!oneCommit || len(r.damaged) > 0) {
 		return c, false
 	}

@@ -10,7 +10,8 @@ import (
 
 // Op is one operation, as the words of its line:
 //
-//	put FILE ROW…         writes a file; a row is id,part,v,n,op,w, and an open quote spoils the file
+//	put FILE ROW…         writes a file; a row is id,part,v,n,op,w, and an open quote spoils the file;
+//	                      END is a footer, | starts a zip's next member, and -w leaves out the column w
 //	archive FILE          takes it out of the folder
 //	move FILE NAME        renames it
 //	set SETTING VALUE     edits the manifest; "-" unsets, and id, n and w are the types of columns
@@ -70,14 +71,16 @@ func (op Op) command() Command {
 	return c
 }
 
-// fileOrder lists every file's name, in the order that the contract gives them.
-var fileOrder = []string{"d1.csv", "d2.csv", "d9.csv", "d10.csv", "e1.csv"}
+// plainPaths are those of the sequences that need no folder, date or list of globs.
+var plainPaths = []string{"d1.csv", "d2.csv", "d9.csv", "d10.csv", "e1.csv"}
 
-// edits lists each setting's values, the initial one first. A run is refused after a hard edit, unless it reloads.
-var edits = []struct {
+type edit struct {
 	setting, values string
 	hard            bool
-}{
+}
+
+// edits lists each setting's values, the initial one first. A run is refused after a hard edit, unless it reloads.
+var edits = []edit{
 	{"w", "int - -", false},
 	{"w", "int string", true},
 	{"id", "int int string", true},
@@ -93,6 +96,15 @@ var edits = []struct {
 	{"table", "model_a model_b " + CheckedTable, false},
 }
 
+// feedEdits are further ones, for the half of the sequences that has parts, markers, footers and zips.
+var feedEdits = []edit{
+	{"files", "**/*.csv **/*.csv e*.csv,d*.csv f/*.csv,*.csv *.csv,f/*.csv", false},
+	{"files", "d*.csv,e*.csv,f/*.csv f/*.csv,e*.csv,d*.csv e*.csv,**/*.csv", true},
+	{"file_date", "- on on", true},
+	{"ready_file", "- on", false},
+	{"delete_when", "D any -", true},
+}
+
 type generator struct {
 	*rand.Rand
 	ops Sequence
@@ -101,15 +113,23 @@ type generator struct {
 	last []string
 	// favourites are the edits that this sequence makes most, so that it often comes back to a value.
 	favourites []int
+	edits      []edit
+	paths      []string
+	// feeds is set for a sequence that uses feedEdits, and manifest is what its edits have come to.
+	feeds    bool
+	manifest Manifest
 }
 
 // Generate returns a seed's sequence.
 func Generate(seed uint64, steps int) Sequence {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), rows: map[string][]string{}}
-	g.favourites = g.Perm(len(edits))[:1+g.IntN(3)]
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), rows: map[string][]string{}, edits: edits, paths: plainPaths, feeds: seed%2 == 1, manifest: Initial}
+	if g.feeds {
+		g.beginFeed()
+	}
+	g.favourites = g.Perm(len(g.edits))[:1+g.IntN(3)]
 	for _, start := range []string{"snapshot true", "table " + CheckedTable, "w -"} {
 		if g.oneIn(3) {
-			g.add("set " + start)
+			g.add("set", start)
 		}
 	}
 	for range g.IntN(3) {
@@ -121,11 +141,37 @@ func Generate(seed uint64, steps int) Sequence {
 	return g.ops[:steps]
 }
 
-func (g *generator) add(words ...string) {
-	g.ops = append(g.ops, strings.Fields(strings.Join(words, " ")))
+func (g *generator) beginFeed() {
+	g.edits, g.paths = slices.Concat(edits, feedEdits, feedEdits), paths
+	g.add("set files", g.pick(feedEdits[0].values))
+	if g.oneIn(2) {
+		g.add("set snapshot true")
+		g.add("set file_date on")
+	}
+	for _, start := range []string{"file_date on", "ready_file on", "sequence_by -", "rewrites replace"} {
+		if g.oneIn(5) {
+			g.add("set", start)
+		}
+	}
 }
+
+func (g *generator) add(words ...string) {
+	op := strings.Fields(strings.Join(words, " "))
+	if g.ops = append(g.ops, op); op[0] == "set" {
+		g.manifest.set(op[1], op[2])
+	}
+}
+
 func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
-func (g *generator) file() string     { return fileOrder[g.IntN(len(fileOrder))] }
+
+// file seldom gives a name with no date, which would be held for the rest of the sequence.
+func (g *generator) file() string {
+	name := g.paths[g.IntN(len(g.paths))]
+	if dates[name] == 0 && !g.oneIn(4) {
+		return g.file()
+	}
+	return name
+}
 
 // delivered prefers a name that has been used.
 func (g *generator) delivered() string {
@@ -149,6 +195,9 @@ func (g *generator) sometimes(n int, word string) string {
 }
 
 func (g *generator) step() {
+	if g.manifest.ReadyFile != "" && g.oneIn(5) {
+		g.add(g.pick("put put archive"), g.pick(Marker+" f/"+Marker))
+	}
 	switch n := g.IntN(100); {
 	case n < 28:
 		g.put()
@@ -194,9 +243,9 @@ func (g *generator) run(words ...string) {
 }
 
 func (g *generator) edit() (hard bool) {
-	e := edits[g.favourites[g.IntN(len(g.favourites))]]
+	e := g.edits[g.favourites[g.IntN(len(g.favourites))]]
 	if g.oneIn(4) {
-		e = edits[g.IntN(len(edits))]
+		e = g.edits[g.IntN(len(g.edits))]
 	}
 	g.add("set", e.setting, g.pick(e.values))
 	return e.hard
@@ -220,12 +269,31 @@ func (g *generator) put() {
 		}
 	}
 	g.rows[name], g.last = rows, rows
+	if g.feeds {
+		rows = g.dress(rows)
+	}
 	g.add("put", name, strings.Join(rows, " "), g.sometimes(12, `"`))
+}
+
+// dress may give rows a footer, divide them between two members of a zip, or leave out a column.
+func (g *generator) dress(rows []string) []string {
+	var footer []string
+	if (g.manifest.Footer != "") != g.oneIn(15) {
+		footer = []string{g.pick("END END END END END END END END,1")}
+	}
+	if g.oneIn(6) {
+		half := g.IntN(len(rows) + 1)
+		rows = slices.Concat(rows[:half], footer, []string{nextMember}, rows[half:])
+	}
+	return slices.Concat(rows, footer, []string{g.sometimes(10, lacksWord)})
 }
 
 // row draws from few values, so that keys and sequences often meet. As text, 10 sorts before 9.
 func (g *generator) row() string {
 	v, op, w := g.pick("a b c"), "U", g.pick("1 2 3")
+	if g.feeds && !g.oneIn(8) {
+		op = ""
+	}
 	switch g.IntN(20) {
 	case 0:
 		v = BadValue

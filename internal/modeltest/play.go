@@ -3,7 +3,6 @@ package modeltest
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -20,7 +19,9 @@ type player struct {
 	states []state
 	// renaming is set until a run is known to have handed the state over.
 	renaming bool
-	tally    Tally
+	// begun is set by the first command.
+	begun bool
+	tally Tally
 }
 
 // Play returns an error at the first operation after which a new system departs from the model.
@@ -37,7 +38,7 @@ func Play(system System, ops Sequence, tally Tally) error {
 func (p *player) step(op Op, number int) error {
 	switch f, exists := p.folder[op[len(op)-1]]; op[0] {
 	case "put":
-		p.put(op[1], file{strings.Join(op[2:], " "), number})
+		p.put(op[1], newFile(op[2:], number))
 	case "archive":
 		if exists {
 			p.remove(op[1])
@@ -48,7 +49,7 @@ func (p *player) step(op Op, number int) error {
 			p.put(op[2], file{f.content, number})
 		}
 	case "set":
-		p.manifest.set(op[1], op[2])
+		p.set(op[1], op[2])
 	case "rename":
 		if m := &p.manifest; !p.renaming && m.Name != op[1] {
 			m.Name, m.RenamedFrom, p.renaming = op[1], m.Name, true
@@ -61,9 +62,21 @@ func (p *player) step(op Op, number int) error {
 	return nil
 }
 
+// set leaves out the edits that the model cannot follow: a key that the loader
+// makes is chosen before the first command, and goes only into tables that it creates.
+func (p *player) set(name, value string) {
+	next := p.manifest
+	next.set(name, value)
+	rekeyed := next.Key != p.manifest.Key || next.ID != p.manifest.ID
+	if (p.begun && rekeyed && (next.madeKey() || p.manifest.madeKey())) || (next.madeKey() && next.Table == CheckedTable) {
+		return
+	}
+	p.manifest = next
+}
+
 func (p *player) put(name string, f file) {
 	p.folder[name] = f
-	p.system.Put(name, strings.Join(strings.Fields(Header+" "+f.content), "\n")+"\n")
+	p.system.Put(name, f.bytes())
 }
 
 func (p *player) remove(name string) {
@@ -75,7 +88,8 @@ func (p *player) damage(d Damage) {
 	name := p.manifest.Table
 	table := p.system.Table(name)
 	if table.Types == nil || (d.Kind == "drop-table" && name == CheckedTable) ||
-		(d.Kind == "drop-column" && table.Types[d.Of] == "") || (d.Kind == "insert" && hasStranger(table)) {
+		(d.Kind == "drop-column" && table.Types[d.Of] == "") || (d.Kind == "insert" && hasStranger(table)) ||
+		(p.manifest.madeKey() && slices.Contains([]string{"insert", "edit", "delete"}, d.Kind)) {
 		return
 	}
 	p.tally["damage "+d.Kind]++
@@ -97,6 +111,7 @@ func (p *player) damage(d Damage) {
 
 func (p *player) run(c Command) error {
 	m := p.manifest
+	p.begun = true
 	seen := observation{before: p.system.Table(m.Table)}
 	seen.Outcome = p.system.Run(m, c)
 	seen.after = p.system.Table(m.Table)
@@ -104,12 +119,10 @@ func (p *player) run(c Command) error {
 	p.tally["held"] += len(seen.Held)
 	p.renaming = p.renaming && (seen.End != Done || c.DryRun || c.Verb == "verify")
 
-	listed := maps.Clone(p.folder)
-	maps.DeleteFunc(listed, func(name string, _ file) bool { return !m.matches(name) })
 	var next []state
 	var objections []string
 	for _, s := range p.states {
-		states, more := follow(s, m, c, listed, seen)
+		states, more := follow(s, m, c, p.folder, seen)
 		next, objections = append(next, states...), append(objections, more...)
 	}
 	if len(next) == 0 {

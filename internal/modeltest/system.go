@@ -4,11 +4,6 @@
 // loader, so that it can disagree with it.
 package modeltest
 
-import (
-	"fmt"
-	"strings"
-)
-
 // System is a landing folder, a database and a loader. It starts with no file,
 // and with no table but [CheckedTable].
 type System interface {
@@ -29,7 +24,9 @@ const (
 	BadValue = "bad"
 	// StrangerID is the id of a row that no file delivers.
 	StrangerID = "99"
-	// Header is the first line of every file.
+	// Marker is the name of the ready_file.
+	Marker = "_SUCCESS"
+	// Header is the first line of a file that has every column.
 	Header = "id,part,v,n,op,w"
 )
 
@@ -85,7 +82,7 @@ const (
 type Outcome struct {
 	End End
 	Err error
-	// Held lists the held files in file order.
+	// Held lists the held files, in any order.
 	Held       []string
 	RowsMerged int64
 	// Changes are the rows that a run changed, or that verify says a reload would.
@@ -95,80 +92,3 @@ type Outcome struct {
 
 // Changes counts the keys in which two tables differ.
 type Changes struct{ Inserted, Updated, Deleted int64 }
-
-// Manifest holds the settings that a sequence can edit, as YAML spells them. An empty one is unset.
-type Manifest struct {
-	Name, RenamedFrom, Files, Table string
-	Key, SequenceBy, DeleteWhen     string
-	Snapshot, Rewrites, Duplicates  string
-	// The types of three columns. With none, w is not in the manifest.
-	ID, N, W string
-}
-
-// Initial is the manifest that every sequence starts with.
-var Initial = Manifest{Name: "s", Files: "*.csv", Table: "model_a", Key: "id", SequenceBy: "n", DeleteWhen: "D", ID: "int", N: "int", W: "int"}
-
-// YAML returns the manifest's text.
-func (m Manifest) YAML() string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "version: 1\nsources:\n  %s:\n", m.Name)
-	for _, s := range [][2]string{
-		{"renamed_from: %s", m.RenamedFrom}, {"files: '%s'", m.Files}, {"table: %s", m.Table}, {"key: [%s]", m.Key},
-		{"sequence_by: [%s]", m.SequenceBy}, {"delete_when: {column: op, values: [%s]}", m.DeleteWhen},
-		{"snapshot: %s", m.Snapshot}, {"rewrites: %s", m.Rewrites}, {"duplicate_keys: %s", m.Duplicates},
-	} {
-		if s[1] != "" {
-			fmt.Fprintf(&text, "    "+s[0]+"\n", s[1])
-		}
-	}
-	text.WriteString("    columns:\n")
-	for _, name := range m.columns() {
-		fmt.Fprintf(&text, "      - {name: %s, type: %s}\n", name, m.typeOf(name))
-	}
-	return text.String()
-}
-
-var allColumns = strings.Split(Header, ",")
-
-func (m Manifest) columns() []string {
-	if m.W == "" {
-		return allColumns[:len(allColumns)-1]
-	}
-	return allColumns
-}
-
-func (m Manifest) typeOf(column string) string {
-	switch column {
-	case "id":
-		return m.ID
-	case "part":
-		return "int"
-	case "n":
-		return m.N
-	case "w":
-		return m.W
-	}
-	return "string"
-}
-
-func (m Manifest) snapshots() bool { return m.Snapshot != "" }
-func (m Manifest) appends() bool   { return m.Rewrites == "append" }
-func (m Manifest) guarded() bool   { return m.Rewrites == "" }
-
-// set edits a setting. Since a snapshot cannot append, each of those two unsets the other.
-func (m *Manifest) set(name, value string) {
-	if value == "-" {
-		value = ""
-	}
-	*map[string]*string{
-		"files": &m.Files, "table": &m.Table, "key": &m.Key, "sequence_by": &m.SequenceBy, "delete_when": &m.DeleteWhen,
-		"snapshot": &m.Snapshot, "rewrites": &m.Rewrites, "duplicate_keys": &m.Duplicates, "id": &m.ID, "n": &m.N, "w": &m.W,
-	}[name] = value
-	if m.snapshots() && m.appends() {
-		if name == "snapshot" {
-			m.Rewrites = ""
-		} else {
-			m.Snapshot = ""
-		}
-	}
-}

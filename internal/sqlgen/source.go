@@ -19,7 +19,9 @@ type Source struct {
 
 	// Columns are the manifest's; Values are those outside the key.
 	Columns, Key, Values, Sequence []Column
-	// Unordered are the values outside sequence_by.
+	// Content has the values by which two rows are said to differ: not those
+	// that only tell where a row stood. Unordered are those of them outside sequence_by.
+	Content   struct{ Values []Column }
 	Unordered []Column
 	// Referring are the values that hold a parent's key, and Plain the others.
 	Referring, Plain []Column
@@ -78,7 +80,10 @@ func For(target schema.Target, source *schema.Source, naming Naming) *Source {
 				s.Plain = append(s.Plain, c)
 			}
 		}
-		if !source.Identifies(column.Name) {
+		if c.NotNull || column.From != schema.OriginCell {
+			continue
+		}
+		if s.Content.Values = append(s.Content.Values, c); !source.Identifies(column.Name) {
 			s.Unordered = append(s.Unordered, c)
 		}
 	}

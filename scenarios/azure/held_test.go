@@ -77,3 +77,22 @@ func TestALoadedBlobMayBeArchived(t *testing.T) {
 	loader.From = s.open("", refusing("old.csv", http.StatusNotFound, "BlobNotFound"))
 	verifyNames(t, loader, "old.csv")
 }
+
+func TestBlobsWaitForTheirReadyFile(t *testing.T) {
+	for _, marker := range []string{"_SUCCESS", ".done"} {
+		s := newStorage(t)
+		loader := newLoader(t, s.open(""))
+		loader.Sources[0].Schema.ReadyFile = marker
+		for _, step := range []struct {
+			blob, content     string
+			waiting, inserted int64
+		}{{"day/part-0.csv", "id\n1\n", 1, 0}, {marker, "", 1, 0}, {"day/" + marker, "", 0, 1}} {
+			s.put(step.blob, step.content, nil)
+			results, err := loader.Run(t.Context(), load.Options{})
+			must(t, err)
+			if r := results[0]; r.FilesWaiting != step.waiting || r.Inserted != step.inserted {
+				t.Errorf("after %s, got %+v", step.blob, r)
+			}
+		}
+	}
+}

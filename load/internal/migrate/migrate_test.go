@@ -85,6 +85,8 @@ func TestEdits(t *testing.T) {
 		"type":           {edit: func(s source) { s.Columns[2].Type = schema.Int }, refusal: "from string to int", rebuild: KeepVersions, ddl: "ALTER TABLE"},
 		"wider decimal":  {edit: func(s source) { s.Columns[1].Precision = 12 }, refusal: "to decimal(12, 2)", rebuild: KeepVersions, ddl: "ALTER COLUMN"},
 		"delete_when":    {edit: func(s source) { s.DeleteWhen.Column = "note" }, refusal: "delete_when"},
+		"not_null":       {edit: func(s source) { s.DeleteWhen.NotNull = true }, refusal: "delete_when"},
+		"file_date":      {edit: func(s source) { s.FileDate.Pattern = "(.+)" }, refusal: "file_date"},
 		"snapshot":       {edit: func(s source) { s.Snapshot = true }, refusal: "snapshot"},
 		"append ends":    {damage: func(in *Input) { in.Stored.Appends = true }, refusal: "no longer append"},
 		"history gone":   {damage: func(in *Input) { delete(in.Catalog, in.Tables.History) }, refusal: "is gone", rebuild: LoseVersions, ddl: "CREATE TABLE"},

@@ -185,11 +185,14 @@ func (b *Batch) EndReading() error {
 func (b *Batch) forgetUnread() error {
 	unread := b.Ledger.Where(func(v ledger.Version) bool { return b.Stored(v) && v.WasRead() })
 	waits := slices.IndexFunc(unread, func(v ledger.Version) bool { return b.unready(v) && decidesRows(b.source, v) })
-	if waits >= 0 && b.before.Migration.NeedsReload {
+	if waits >= 0 && b.plan.Start.Migration.NeedsReload {
 		return refusal.Errorf("%s must be read again for the manifest's edit, but it waits for %s: run load --full-reload when that has come",
 			unread[waits].Path, b.source.ReadyFile)
 	}
-	unread = slices.DeleteFunc(unread, func(v ledger.Version) bool { return b.unready(v) || b.completesSnapshot(v) })
+	parts := b.archivedParts()
+	unread = slices.DeleteFunc(unread, func(v ledger.Version) bool {
+		return b.unready(v) || (parts[v.Path] && v.ID == b.Ledger.Entry(v.Path).Latest().ID)
+	})
 	lost := slices.DeleteFunc(slices.Clone(unread), func(v ledger.Version) bool { return !decidesRows(b.source, v) })
 	if len(lost) > 0 && !b.mode.ForgetMissing {
 		return b.plan.refuseLoss(lost)
@@ -202,11 +205,25 @@ func (b *Batch) forgetUnread() error {
 	return nil
 }
 
-// completesSnapshot reports whether a version is an archived part of an old
-// snapshot that is otherwise at hand. If it were forgotten, a withdrawal could go back to half a snapshot.
-func (b *Batch) completesSnapshot(v ledger.Version) bool {
-	return b.source.Snapshot && b.source.FileDate.Pattern != "" && v.State == ledger.Superseded && v.Hash != "" && !b.mode.ForgetMissing &&
-		slices.ContainsFunc(b.Ledger.PartsOf(b.plan.order, v.Path), func(part ledger.Version) bool { return b.plan.listed[part.Path] })
+// archivedParts returns the paths of old snapshots' parts that have left the folder while others are
+// at hand. If they were forgotten, a withdrawal could go back to half a snapshot.
+func (b *Batch) archivedParts() map[string]bool {
+	if !inParts(b.source) || b.mode.ForgetMissing {
+		return nil
+	}
+	var files []ledger.File
+	for _, v := range b.Ledger.Where(ledger.Version.WasRead) {
+		files = append(files, ledger.File{Path: v.Path})
+	}
+	archived := map[string]bool{}
+	for _, group := range groupFiles(b.source, b.plan.order, files) {
+		atHand := slices.ContainsFunc(group, func(file ledger.File) bool { return b.plan.listed[file.Path] })
+		for _, file := range group {
+			v := b.Ledger.Entry(file.Path).Latest()
+			archived[v.Path] = atHand && v.State == ledger.Superseded && v.Hash != ""
+		}
+	}
+	return archived
 }
 
 func describeLoss(lost []ledger.Version) string {

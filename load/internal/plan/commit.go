@@ -53,7 +53,8 @@ func (b *Batch) Merge() Merge {
 			return Merge{Discard: append(m.Withdrawn, m.Discard...), Added: m.Added}
 		}
 	}
-	if migration.Refill || b.mode.Kind == Repair {
+	// A full reload restores the rows of waiting files too, though it cannot read them.
+	if migration.Refill || b.mode.Kind == Repair || (b.mode.Kind == FullReload && !b.group.Trial) {
 		m.Added = withRows(b.Ledger.InState(ledger.Applied))
 	}
 	m.CountOrphans = len(m.Withdrawn) > 0 && !b.source.Snapshot && !b.mode.readsAll() && !migration.Refill

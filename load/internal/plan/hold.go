@@ -60,25 +60,25 @@ func (in *Intake) basisOf(cause ledger.Cause) string {
 	case !p.in.Mode.Routine():
 	case cause == ledger.Malformed:
 		return digestOf(p.sourceDigest, p.settings.Fingerprint)
-	case cause == ledger.Guarded && len(in.basis) > 0:
-		return digestOf(p.sourceDigest, p.settings.Fingerprint, in.basis)
+	case cause == ledger.Guarded:
+		return in.basis()
 	}
 	return ""
 }
 
-// guardBasis lists the content on both sides of the guard's comparison, or nothing if that is not known.
-func (in *Intake) guardBasis() (basis []string) {
-	old := in.baseline()
+// guardBasis stands for both sides of the guard's comparison, and is empty if that is not known.
+func (in *Intake) guardBasis() string {
+	old, basis := in.baseline(), []string{in.batch.plan.sourceDigest, in.batch.plan.settings.Fingerprint}
 	for _, v := range old {
 		basis = append(basis, v.Path, v.Hash, v.Fingerprint)
 	}
 	for _, part := range in.delivery.Parts {
 		if part.Stamp == "" || !old.Exists() {
-			return nil
+			return ""
 		}
 		basis = append(basis, part.Path, part.Stamp)
 	}
-	return basis
+	return digestOf(basis)
 }
 
 // holdStands reports whether a held file is sure to be held again, so that it need not be opened.

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/load/internal/ledger"
@@ -29,13 +30,13 @@ type Intake struct {
 	// fault, once set, holds the parts that are not at fault themselves.
 	fault *ledger.Hold
 	// basis is what a guard's verdict on the delivery rests on.
-	basis []string
+	basis func() string
 }
 
 // Open begins a delivery.
 func (b *Batch) Open(d Delivery) *Intake {
 	in := &Intake{Parts: d.Parts, batch: b, delivery: d, superseded: b.plan.supersedes(b.snapshot, d.Path())}
-	if b.source.Snapshot && b.source.FileDate.Pattern != "" && !in.superseded {
+	if inParts(b.source) && !in.superseded {
 		in.known = b.Ledger.PartsOf(b.plan.order, d.Path())
 		in.findMissingPart()
 		// The part that failed last time goes first, which spares reading the others.
@@ -44,7 +45,7 @@ func (b *Batch) Open(d Delivery) *Intake {
 			in.Parts[0], in.Parts[i] = in.Parts[i], in.Parts[0]
 		}
 	}
-	in.basis = in.guardBasis()
+	in.basis = sync.OnceValue(in.guardBasis)
 	return in
 }
 
@@ -101,11 +102,11 @@ func (in *Intake) Begin(part Part, hash string) (next ledger.Version, parse bool
 	case b.mayInheritHold(e) && hash == e.Unread.Hash:
 		in.record(file, e.Unread.Hold, hash)
 		in.fail(file.Path, "is held")
-	case in.delivery.Hold != nil:
-		in.record(file, *in.delivery.Hold, hash)
 	case same && !part.Reread:
 		b.leaveUnchanged(file)
 		b.newContent = b.newContent || b.resent(file, latest)
+	case in.delivery.Hold != nil:
+		in.record(file, *in.delivery.Hold, hash)
 	case in.fault != nil:
 		in.holdWithOthers(file, *in.fault, hash)
 	default:

@@ -100,13 +100,18 @@ func splitByReadiness(source *schema.Source, picked, all []ledger.File) (ready, 
 	return ready, unready
 }
 
-// groupFiles returns, in file order, the files that are applied or held
-// together: the parts of each snapshot, or else each file alone.
+// inParts reports whether a source's snapshots may have several files.
+func inParts(source *schema.Source) bool { return source.Snapshot && source.FileDate.Pattern != "" }
+
+// groupFiles returns the files that are applied or held together: the parts of
+// each snapshot, in file order, or else each file alone.
 func groupFiles(source *schema.Source, order *fileorder.Order, files []ledger.File) (groups [][]ledger.File) {
-	files = slices.SortedFunc(slices.Values(files), func(a, b ledger.File) int { return order.Compare(a.Path, b.Path) })
+	if inParts(source) {
+		files = slices.SortedFunc(slices.Values(files), func(a, b ledger.File) int { return order.Compare(a.Path, b.Path) })
+	}
 	for len(files) > 0 {
 		count := 1
-		for source.Snapshot && count < len(files) && order.SameSnapshot(files[0].Path, files[count].Path) {
+		for inParts(source) && count < len(files) && order.SameSnapshot(files[0].Path, files[count].Path) {
 			count++
 		}
 		groups, files = append(groups, files[:count:count]), files[count:]

@@ -2,12 +2,13 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/internal/modeltest"
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/load/internal/ledger"
@@ -33,8 +34,8 @@ type record struct {
 	cells               modeltest.Row
 	version, rank, line int64
 	deleted             bool
-	// text is the line in the file.
-	text string
+	// text is all that is stored of the row, and member is where in a zip it stands.
+	text, member string
 }
 
 func (r record) key(columns []string) (key string) {
@@ -263,35 +264,30 @@ func mergeKeys(source *schema.Source, target []record, best map[string]record, k
 	return target, c
 }
 
-// parseCSV reads the model test's files, which need no quoting.
-func parseCSV(source *schema.Source, content string, v *ledger.Version) (rows []record, _ *ledger.Hold) {
-	lines := strings.Fields(content)
-	header := strings.Split(lines[0], ",")
-	for i, line := range lines[1:] {
-		if strings.Contains(line, `"`) {
-			return nil, &ledger.Hold{Cause: ledger.Malformed, Reason: "a quote is never closed"}
-		}
-		r, valid := record{cells: modeltest.Row{}, version: v.ID, rank: v.Rank, line: int64(i + 2), text: line}, true
-		for j, value := range strings.Split(line, ",") {
-			if c := source.ColumnIndex(header[j]); c >= 0 {
-				r.cells[header[j]] = value
-				if source.Columns[c].Type == schema.Int {
-					_, err := strconv.Atoi(value)
-					valid = valid && err == nil
+// parseCSV reads a file as the loader's stager does.
+func parseCSV(reader csvfile.Source, content string, v *ledger.Version) (rows []record, _ *ledger.Hold) {
+	_, err := reader.Scan(context.Background(), v.Path, strings.NewReader(content), func(chunk *csvfile.Chunk) error {
+		v.Rejected += int64(len(chunk.Rejects))
+		offset := v.Enter(chunk.Member)
+		for i, line := range chunk.Lines {
+			r := record{cells: modeltest.Row{}, version: v.ID, rank: v.Rank, line: offset + line, deleted: chunk.Rows.Deleted[i], member: chunk.Member}
+			for c, column := range reader.Schema.Columns {
+				if values := &chunk.Rows.Columns[c]; !values.Null[i] {
+					r.cells[column.Name] = string(values.AppendCanonical(nil, i))
 				}
+				r.text += r.cells[column.Name] + ","
 			}
-		}
-		if r.deleted = slices.Contains(source.DeleteWhen.Values, r.cells[source.DeleteWhen.Column]); r.deleted {
-			r.text = strings.TrimPrefix(line[strings.LastIndex(line, ",")+1:], r.cells["w"])
-		}
-		if valid {
+			if chunk.Rescued.Len() > 0 {
+				r.text += string(chunk.Rescued.Bytes(i))
+			}
 			rows = append(rows, r)
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, &ledger.Hold{Cause: ledger.Malformed, Reason: err.Error()}
 	}
-	v.Accepted, v.Rejected = int64(len(rows)), int64(len(lines)-1-len(rows))
-	if float64(v.Rejected) > source.RejectLimit()*float64(len(lines)-1) {
-		return nil, &ledger.Hold{Cause: ledger.Malformed, Reason: "too many rejects"}
-	}
+	v.Accepted = int64(len(rows))
 	return rows, nil
 }
 
@@ -307,9 +303,9 @@ func compareRecords(source *schema.Source, old, next []record) Overlap {
 func tiesOf(source *schema.Source, version int64, rows []record) Ties {
 	t, last, columns := Ties{Version: version}, map[string]record{}, slices.Concat(source.Key, source.SequenceBy)
 	for _, r := range slices.Backward(rows) {
-		winner, tied := last[r.key(columns)]
+		winner, tied := last[r.member+r.key(columns)]
 		if !tied {
-			last[r.key(columns)] = r
+			last[r.member+r.key(columns)] = r
 		} else if t.Merged++; winner.text != r.text {
 			t.Loser, t.Winner = r.line, winner.line
 		}

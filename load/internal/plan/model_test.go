@@ -10,9 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/internal/modeltest"
 	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/sqlgen"
+	"github.com/tidemark/tidemark/load/dynamic"
 	"github.com/tidemark/tidemark/load/internal/ledger"
 	"github.com/tidemark/tidemark/load/internal/migrate"
 	"github.com/tidemark/tidemark/manifest"
@@ -62,6 +64,7 @@ type core struct {
 
 	// These belong to the present run.
 	tables *sqlgen.Source
+	reader csvfile.Source
 	plan   *Plan
 	state  State
 }
@@ -149,6 +152,7 @@ func (c *core) Run(m modeltest.Manifest, command modeltest.Command) (out modelte
 	mode := Mode{Kind: kinds[command.Verb], File: command.File, DryRun: command.DryRun, ForgetMissing: command.ForgetMissing, SameSource: command.SameSource}
 	// Handing the state to a new name is all SQL, so here it stays under one.
 	c.tables, c.now = sqlgen.For(schema.Postgres, sourceOf(m), sqlgen.Naming{Source: "s"}), c.now.Add(time.Second)
+	c.reader, _ = dynamic.New(c.tables.Schema) // The manifest has checked the settings.
 	if out.Err = c.makePlan(mode); out.Err == nil && mode.Kind == Verify {
 		out.Changes, out.Err = c.verify()
 	} else if out.Err == nil {
@@ -356,7 +360,7 @@ func (c *core) stagePart(b *Batch, in *Intake, part Part) []record {
 		return nil
 	}
 	next.Hash, next.Size = content, part.Size
-	rows, hold := parseCSV(c.tables.Schema, content, &next)
+	rows, hold := parseCSV(c.reader, content, &next)
 	if hold == nil && b.TiesMayHold(next) {
 		hold = b.JudgeTies(next, tiesOf(c.tables.Schema, next.ID, rows))
 	}
@@ -380,7 +384,7 @@ func (c *core) guard(history []record, in *Intake) *ledger.Hold {
 		scratch, whole := in.Scratch(earlier), true
 		var old []record
 		for _, v := range scratch.Old {
-			rows, bad := parseCSV(source, c.folder[v.Path].content, &v)
+			rows, bad := parseCSV(c.reader, c.folder[v.Path].content, &v)
 			old, whole = append(old, rows...), whole && bad == nil
 		}
 		if keys := compareRecords(source, old, rowsOf(scratch.New)); whole && keys.Old > 0 {

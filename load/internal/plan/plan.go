@@ -158,9 +158,7 @@ func (p *Plan) planDeliveries() {
 	for _, group := range groupFiles(in.Source, p.order, in.Listing.Files) {
 		p.planDelivery(group, snapshot)
 	}
-	if in.Source.Snapshot {
-		slices.Reverse(p.Deliveries)
-	}
+	p.sort(p.Deliveries)
 }
 
 // planDelivery finds out which files of a group have to be opened.

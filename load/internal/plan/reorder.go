@@ -18,18 +18,14 @@ func (p *Plan) reorder() error {
 	if slices.Equal(was.Globs, p.settings.Globs) && was.FileDate == p.settings.FileDate {
 		return nil
 	}
-	if name := p.redated(was.FileDate); name != "" {
-		if p.in.Mode.Kind != FullReload {
-			return refusal.Errorf("date_order or century_start has changed, so that file_date reads another date in %s: undo that, or run load --full-reload", name)
-		}
-		p.Start.Migration.NeedsReload = true
-	}
 	moved := files.Reorder(p.order)
-	if p.in.Mode.Kind != FullReload {
-		if err := p.judgeReorder(moved); err != nil {
-			return err
-		}
-		p.Start.Migration.Refill = p.Start.Migration.Refill || len(moved) > 0
+	switch err := p.judgeReorder(moved); {
+	case p.in.Mode.Kind == FullReload:
+		p.Start.Migration.NeedsReload = p.Start.Migration.NeedsReload || err != nil
+	case err != nil:
+		return err
+	case len(moved) > 0:
+		p.Start.Migration.Refill = true
 	}
 	p.Start.moved = moved
 	if slices.Equal(was.Globs, p.settings.Globs) {
@@ -66,6 +62,9 @@ func doubtsOrder(n csvfile.Notice) bool { return n.Kind == noticeDates || n.Kind
 // judgeReorder refuses a new order that the stored rows cannot follow, or that is probably not meant.
 func (p *Plan) judgeReorder(moved []ledger.Version) error {
 	files := p.Start.planned
+	if name := p.redated(p.in.Stored.Control.Settings.FileDate); name != "" {
+		return refusal.Errorf("date_order or century_start has changed, so that file_date reads another date in %s: undo that, or run load --full-reload", name)
+	}
 	if !p.in.Source.Snapshot {
 		if unmatched := p.unmatched(); len(moved) > 0 && len(unmatched) > 0 {
 			return refusal.Errorf("the edit of files changes the order of loaded files, and no glob gives %s its place: "+
