@@ -51,7 +51,7 @@ func (w *worker) weighDates(lines []int64) {
 		for record := 0; record < len(lines) && !e.declaredOrder; record++ {
 			w.weighOrder(e, w.run.Cell(record, e.column), lines[record])
 		}
-		if !slices.ContainsFunc(w.Schema.Columns[e.column].Formats, mayHaveShortYear) {
+		if w.Schema.CSV.CenturyStart != 0 || !slices.ContainsFunc(w.Schema.Columns[e.column].Formats, mayHaveShortYear) {
 			continue
 		}
 		for record := 0; record < len(lines) && e.centuryLine == 0; record++ {

@@ -3,6 +3,7 @@ package csvfile
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/tidemark/tidemark/internal/records"
 )
@@ -31,7 +32,14 @@ func (w *worker) decode() {
 // another may follow.
 func (w *worker) decodePlain() (more bool) {
 	offset, line := w.parser.Offset(), w.parser.NextLine()
-	more = w.parser.Split(&w.run, len(w.header))
+	plain := &w.run
+	if w.widened {
+		plain = &w.plain
+	}
+	more = w.parser.Split(plain, len(w.header))
+	if w.widened {
+		records.Widen(&w.run, plain, w.front, line)
+	}
 	records.Reorder(&w.run, w.places)
 	first := len(w.chunk.Lines)
 	w.chunk.Lines = slices.Grow(w.chunk.Lines, w.run.Len())[:first+w.run.Len()]
@@ -40,10 +48,10 @@ func (w *worker) decodePlain() (more bool) {
 		lines[i] = line + int64(i)
 	}
 	if last := len(lines) - 1; last >= 0 {
-		w.lastOffset, w.doubts.lastLine = offset+records.RecordOffset(&w.run, last), lines[last]
+		w.lastOffset, w.doubts.lastLine = offset+records.RecordOffset(plain, last), lines[last]
 	}
 	w.runExtras = len(w.extras)
-	w.decodeRun(func(record int) int { return offset + records.RecordOffset(&w.run, record) })
+	w.decodeRun(func(record int) int { return offset + records.RecordOffset(plain, record) })
 	return more
 }
 
@@ -65,10 +73,10 @@ func (w *worker) decodeGathered() {
 		}
 		w.runExtras, w.lastOffset, w.doubts.lastLine = extras, offset, p.Line
 		switch {
-		case (p.Flaws != 0 || len(p.Cells) != len(w.header) || w.hasSurplus(len(p.Cells)) || p.SpansLines() || hasNUL(p)) && w.rejectMalformed():
+		case (p.Flaws != 0 || len(p.Cells) != len(w.header) || w.hasSurplus(len(p.Cells)) || p.SpansLines() || p.HasNUL()) && w.rejectMalformed():
 		case w.allText && w.mayBeHeader() && w.rejectHeader(false):
 		default:
-			if p.HasSplitQuotes() {
+			if w.Schema.CSV.Quote == "" && p.HasSplitQuotes() {
 				w.splitQuoteLines = append(w.splitQuoteLines, p.Line)
 			}
 			w.run.Append(w.arrange()...)
@@ -113,6 +121,13 @@ func (w *worker) decodeRun(offsetOf func(record int) int) {
 	w.chunk.Lines = accepted
 }
 
+// numberRecord makes the current record's line the cell of the columns that are from: line.
+func (w *worker) numberRecord() {
+	for _, column := range w.lineColumns {
+		w.cells[column] = strconv.AppendInt(w.lineDigits[:0], w.parser.Line, 10)
+	}
+}
+
 // arrange returns the current record's cells in manifest order, with the nulls
 // emptied, and then the extras that it reaches.
 func (w *worker) arrange() [][]byte {
@@ -126,6 +141,9 @@ func (w *worker) arrange() [][]byte {
 			text = nil
 		}
 		w.cells[column] = text
+	}
+	if len(w.lineColumns) > 0 {
+		w.numberRecord()
 	}
 	extras := w.cells[len(w.positions):]
 	for i, extra := range w.extras[:w.runExtras] {

@@ -111,3 +111,35 @@ func TestContainers(t *testing.T) {
 		{name: "a header in angle brackets", file: "<ID>,v\n1,a\n", rows: "2:1|a", notices: []string{"column_renamed"}},
 	})
 }
+
+func TestDeclaredDelimitersAndQuotes(t *testing.T) {
+	long := func(delimiter string) func(*schema.Source) { return form(schema.CSV{LongDelimiter: delimiter}) }
+	none, single, double := form(schema.CSV{Quote: "none"}), form(schema.CSV{Quote: "'"}), form(schema.CSV{Quote: `"`})
+	runCases(t, []fileCase{
+		{name: "several characters", edit: long("~|~"), file: "id~|~v\n1~|~a|b~\n2~|~\"c~|~\nd\"\n~|~\n3~|~e~|~f\n",
+			rows: "2:1|a|b~ / 3:2|c~|~\nd", rejects: []string{`:6:*contains "~|~"`}},
+		{name: "the first match delimits", edit: long("||"), file: "id||v\n1|||\"a\n2||b\n", rows: "2:1||\"a / 3:2|b"},
+		{name: "with spaces", columns: "id:int,v,w", edit: long(" | "), file: "id | v | w\n1 |  | \"b\"\n", rows: "2:1|∅|b"},
+		{name: "not ASCII", edit: long("¦"), file: "id¦v\n1¦§\n", rows: "2:1|§"},
+		{name: "not ASCII, in Windows-1252", edit: form(schema.CSV{LongDelimiter: "þ", Encoding: "windows-1252"}), file: "id\xfev\n1\xfe\xe9\n", rows: "2:1|é"},
+		{name: "another delimiter", edit: long("~|~"), file: "id;v\n1;a\n", held: `set csv.delimiter: ";"`},
+		{name: "no quote", edit: none, file: "id\tv\n1\t\"a\n2\tb\"\n3\t\"c\"\n", rows: `2:1|"a / 3:2|b" / 4:3|"c"`},
+		{name: "no quote hides a delimiter", edit: none, file: "id,v\n1,a\n2,\"b,c\"\n", rows: "2:1|a", rejects: []string{"csv.quote is none"}},
+		{name: "single", edit: single, file: "'id','v'\n1,'a,''b''\nc'\n2,\"d\n3,it's\n", rows: "2:1|a,'b'\nc / 4:2|\"d / 5:3|it's"},
+		{name: "single, escaped", edit: form(schema.CSV{Quote: "'", BackslashEscape: true}), file: "id,v\n1,'a\\'b'\n", rows: "2:1|a'b"},
+		{name: "single, never closed", edit: single, file: "id,v\n1,'a\\''b\n2,c\n3,d'e\n", held: `:2:*to read \' as a quote`},
+		{name: "declared, over tabbed lines", edit: double, file: "id\tv\n1\t\"a\n2\tb\"\n", rows: "2:1|a\n2\tb"},
+		{name: "declared, stray", columns: "id:int,a,b", edit: double, file: "id,a,b\n1,x\"a,b\"\n", rows: `2:1|x"a|b"`},
+	})
+}
+
+func TestACellThatIsOneNUL(t *testing.T) {
+	headless := form(schema.CSV{NoHeader: true})
+	runCases(t, []fileCase{
+		{name: "is empty", file: "id,v\n1,\x00\n2,\"\x00\"\n3,\x00\x00\n4,a\x00\n", rows: "2:1|∅ / 3:2|∅", rejects: []string{":4:*NUL", ":5:*NUL"}},
+		{name: "is not UTF-16", edit: headless, file: "1,\x00\n2,\x00\n", rows: "1:1|∅ / 2:2|∅"},
+		{name: "nor are several", columns: "id:int,a,b", edit: headless, file: "12\t\x00\t\x00", rows: "1:12|∅|∅"},
+		{name: "is not UTF-32", columns: "v,id:int", edit: func(s *schema.Source) { s.CSV.NoHeader, s.Key, s.Columns[0].Required = true, []string{"id"}, false },
+			file: "\xff\xfe\x00\x00,\x001\x00", rows: "1:∅|1"},
+	})
+}

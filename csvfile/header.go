@@ -3,6 +3,7 @@ package csvfile
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/tidemark/tidemark/internal/records"
 )
@@ -75,7 +76,7 @@ func (s Source) readHeader(path string, text *records.Reader) (*layout, error) {
 		if h.head, h.all, err = text.Peek(size); err != nil {
 			return nil, err
 		}
-		best, first, sure := h.search(h.delimiters())
+		best, first, sure := h.search(h.dialects())
 		if !sure && size < lastHeadBytes {
 			continue
 		}
@@ -98,16 +99,31 @@ func (s Source) readHeader(path string, text *records.Reader) (*layout, error) {
 	}
 }
 
-func (h *headerSearch) delimiters() []byte {
-	declared := slices.DeleteFunc([]byte{h.Schema.CSV.Delimiter, records.DeclaredDelimiter(h.head.Text)}, func(c byte) bool { return c == 0 })
-	if len(declared) > 0 {
-		return slices.Compact(declared)
-	}
-	return []byte(records.Delimiters)
+// declaredDelimiters returns the one that the manifest names, and the one of a sep= line.
+func (h *headerSearch) declaredDelimiters() []string {
+	form := h.Schema.CSV
+	return slices.Compact(slices.DeleteFunc([]string{form.DelimiterText(), string(rune(records.DeclaredDelimiter(h.head.Text)))},
+		func(delimiter string) bool { return delimiter == "" || delimiter == "\x00" || delimiter == form.Quote }))
 }
 
-func (h *headerSearch) cursor(delimiter byte) *headCursor {
-	c := &headCursor{dialect: records.Dialect{Delimiter: delimiter, Backslash: h.Schema.CSV.BackslashEscape}, skip: h.Schema.CSV.SkipRows}
+// dialects returns those that the file may have.
+func (h *headerSearch) dialects() (dialects []records.Dialect) {
+	delimiters := h.declaredDelimiters()
+	if len(delimiters) == 0 {
+		delimiters = strings.Split(records.Delimiters, "")
+	}
+	for _, delimiter := range delimiters {
+		dialects = append(dialects, h.dialect(delimiter))
+	}
+	return dialects
+}
+
+func (h *headerSearch) dialect(delimiter string) records.Dialect {
+	return records.NewDialect(delimiter, h.Schema.CSV.Quote, h.Schema.CSV.BackslashEscape)
+}
+
+func (h *headerSearch) cursor(dialect records.Dialect) *headCursor {
+	c := &headCursor{dialect: dialect, skip: h.Schema.CSV.SkipRows}
 	if records.DeclaredDelimiter(h.head.Text) != 0 {
 		c.skip = max(c.skip, 1)
 	}
@@ -121,10 +137,10 @@ func (h *headerSearch) cursor(delimiter byte) *headCursor {
 
 // search returns the best row and the first one, as the best row's delimiter
 // splits it. It is not sure if more of the file could change the answer.
-func (h *headerSearch) search(delimiters []byte) (best, first *headRow, sure bool) {
-	cursors, firsts := make([]*headCursor, len(delimiters)), make([]*headRow, len(delimiters))
-	for i, delimiter := range delimiters {
-		cursors[i] = h.cursor(delimiter)
+func (h *headerSearch) search(dialects []records.Dialect) (best, first *headRow, sure bool) {
+	cursors, firsts := make([]*headCursor, len(dialects)), make([]*headRow, len(dialects))
+	for i, dialect := range dialects {
+		cursors[i] = h.cursor(dialect)
 	}
 	sure = true
 	for range headerRows {
@@ -187,15 +203,15 @@ func (h *headerSearch) byName(header *headRow) (*layout, error) {
 
 // noHeader holds a file in which no row names a column, with the likeliest cause.
 func (h *headerSearch) noHeader(first *headRow) error {
-	for c, rows := h.cursor(first.dialect.Delimiter), 0; rows < headerRows && c.next(); rows++ {
+	for c, rows := h.cursor(first.dialect), 0; rows < headerRows && c.next(); rows++ {
 		if err := h.checkSeparator(c.row(0)); err != nil {
 			return err
 		}
 	}
-	for _, delimiter := range []byte(records.Delimiters + ":~^\x01\x1f ") {
-		if best, _, _ := h.search([]byte{delimiter}); best != nil && best.score >= min(2, len(h.names.wanted)) {
+	for delimiter := range strings.SplitSeq(records.Delimiters+":~^\x01\x1f ", "") {
+		if best, _, _ := h.search([]records.Dialect{h.dialect(delimiter)}); best != nil && best.score >= min(2, len(h.names.wanted)) {
 			return hold(best.line, "the header's delimiter is %q, not %q; set csv.delimiter: %[1]q (left unset, it is found among , ; tab and |)",
-				string(delimiter), string(first.dialect.Delimiter))
+				delimiter, first.dialect.DelimiterText())
 		}
 	}
 	return hold(first.line, "no header: none of the first %d rows names any of %s; this row has %s; "+
@@ -207,7 +223,7 @@ func (h *headerSearch) noHeader(first *headRow) error {
 // header, or by an earlier one that names fewer columns.
 func (h *headerSearch) checkTitles(l *layout, header *headRow) error {
 	layouts := []*layout{l}
-	for c := h.cursor(l.dialect.Delimiter); c.next() && c.start < header.start; {
+	for c := h.cursor(l.dialect); c.next() && c.start < header.start; {
 		for _, l := range layouts {
 			if l.accepts(records.Block{Text: c.Raw(), Line: c.Line}) {
 				return hold(c.Line, "the row %s would be valid data, but stands above the header on line %d; "+

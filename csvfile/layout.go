@@ -2,9 +2,7 @@ package csvfile
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/tidemark/tidemark/internal/records"
 	"github.com/tidemark/tidemark/schema"
@@ -28,13 +26,19 @@ type layout struct {
 	found     int
 	// columnAt holds the column at each place, or absent.
 	columnAt []int
-	// constants holds the cells that come from the path.
+	// constants holds the cells that are the same in every row, such as those from the path.
 	constants [][]byte
-	extras    []extra
+	// lineColumns lists the columns that are from: line.
+	lineColumns []int
+	extras      []extra
 
 	// places holds the positions of the columns, then of the extras. It is nil
 	// unless the decoder can take every cell from the file as it stands.
 	places []int
+	// widened tells that a column has no cell in the file. Places then counts
+	// in a record that starts with the cells of front, and then its line.
+	widened bool
+	front   [][]byte
 	// allText tells that the decoder might accept a header as a row.
 	allText bool
 	// dates lists the columns whose dates need watching, with no evidence.
@@ -62,7 +66,7 @@ func (h *headerSearch) newLayout(header *headRow) (*layout, error) {
 	if l.positions, err = h.names.match(l.header, l.headerLine); err != nil {
 		return nil, err
 	}
-	if l.constants, err = cellsFromPath(h.Schema, h.path); err != nil {
+	if l.constants, err = constantCells(h.Schema, h.path); err != nil {
 		return nil, err
 	}
 	l.surveyColumns()
@@ -76,6 +80,9 @@ func (l *layout) surveyColumns() {
 	l.dates = doubtedDates(l.Schema)
 	l.allText = true
 	for column, position := range l.positions {
+		if l.Schema.Columns[column].From == schema.OriginLine {
+			l.lineColumns = append(l.lineColumns, column)
+		}
 		if position != absent {
 			l.found++
 			l.columnAt[position] = column
@@ -111,12 +118,27 @@ func (l *layout) surveyHeader() {
 }
 
 func (l *layout) surveyPlaces() {
-	if l.found < len(l.positions) || len(l.Schema.CSV.Nulls) > 0 || l.allText {
+	// Cells that are read where they lie are trimmed, and a path must not be.
+	padded := slices.ContainsFunc(l.constants, func(text []byte) bool { return len(records.Trim(text)) < len(text) })
+	if len(l.Schema.CSV.Nulls) > 0 || l.allText || padded {
 		return
 	}
-	l.places = slices.Clone(l.positions)
+	shift := 0
+	if l.widened = l.found < len(l.positions); l.widened {
+		shift = len(l.positions) - l.found - len(l.lineColumns) + 1
+	}
+	for column, position := range l.positions {
+		switch {
+		case position != absent:
+			l.places = append(l.places, shift+position)
+		case slices.Contains(l.lineColumns, column):
+			l.places = append(l.places, shift-1)
+		default:
+			l.places, l.front = append(l.places, len(l.front)), append(l.front, l.constants[column])
+		}
+	}
 	for _, extra := range l.extras {
-		l.places = append(l.places, extra.position)
+		l.places = append(l.places, shift+extra.position)
 	}
 }
 
@@ -127,30 +149,4 @@ func (l *layout) accepts(record records.Block) bool {
 	w.block = records.Block{Text: append(w.block.Text[:0], record.Text...), Line: record.Line}
 	w.decode()
 	return len(w.chunk.Lines) > 0
-}
-
-// pathPatterns holds each from_file expression, compiled once for all files.
-var pathPatterns sync.Map
-
-// cellsFromPath returns the cell of each from_file column that the path has.
-func cellsFromPath(source *schema.Source, path string) ([][]byte, error) {
-	cells := make([][]byte, len(source.Columns))
-	for i, column := range source.Columns {
-		if column.FromFile == "" {
-			continue
-		}
-		pattern, ok := pathPatterns.Load(column.FromFile)
-		if !ok {
-			var err error
-			if pattern, err = regexp.Compile(column.FromFile); err != nil {
-				return nil, fmt.Errorf("from_file of column %s: %w", column.Name, err)
-			}
-			pathPatterns.Store(column.FromFile, pattern)
-		}
-		if groups := pattern.(*regexp.Regexp).FindStringSubmatch(path); len(groups) > 1 {
-			// A path need not be valid UTF-8, but a cell must.
-			cells[i] = records.Trim([]byte(string([]rune(groups[1]))))
-		}
-	}
-	return cells, nil
 }

@@ -17,7 +17,7 @@ const absent = -1
 type names struct {
 	columns       []schema.Column
 	exact, folded map[string][]int
-	// wanted lists the names of the columns that files hold: all but from_file.
+	// wanted lists the names of the columns that files hold: all but from and from_file.
 	wanted []string
 	// longest is a length that no spelling of a name exceeds.
 	longest int
@@ -31,7 +31,7 @@ func newNames(source *schema.Source) *names {
 		}
 	}
 	for i, column := range source.Columns {
-		if column.FromFile != "" {
+		if !column.InFile() {
 			continue
 		}
 		n.wanted = append(n.wanted, column.Name)

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidemark/tidemark/csvfile/cell"
 	"github.com/tidemark/tidemark/internal/records"
 	"github.com/tidemark/tidemark/internal/words"
+	"github.com/tidemark/tidemark/schema"
 )
 
 // quoteFault returns the error that holds a file whose quotes leave it unclear
@@ -25,11 +27,12 @@ func quoteFault(p *records.Parser, dialect records.Dialect) error {
 }
 
 func quoteFix(p *records.Parser, dialect records.Dialect) string {
-	switch escaped := bytes.Contains(p.Raw(), []byte(`\"`)); {
+	quote := dialect.QuoteByte()
+	switch escaped := bytes.Contains(p.Raw(), []byte{'\\', quote}); {
 	case escaped && dialect.Backslash:
 		return "double a backslash that ends a quoted cell, or remove csv.escape"
 	case escaped:
-		return `set csv.escape: '\' to read \" as a quote`
+		return `set csv.escape: '\' to read \` + string(quote) + " as a quote"
 	case dialect.Delimiter == '\t':
 		return "put quotes round the whole cell, and double those inside it, or set csv.quote: none if quotes are text"
 	}
@@ -43,7 +46,7 @@ func quoteRecord(p *records.Parser) string {
 // rejectMalformed rejects the record, or holds the file, if its shape is wrong.
 func (w *worker) rejectMalformed() bool {
 	p := &w.parser
-	if w.dialect.Delimiter == '\t' && w.surveyed && p.SpansLines() && p.EachLineHas(w.isRowWidth) {
+	if w.dialect.Delimiter == '\t' && w.Schema.CSV.Quote == "" && w.surveyed && p.SpansLines() && p.EachLineHas(w.isRowWidth) {
 		w.err = hold(p.Line, "a quote in %s runs over lines that each have the header's number of cells, so rows may have run together; "+
 			`set csv.quote: none if quotes are text, or csv.quote: '"' if this is one row`, quoteRecord(p))
 		return true
@@ -53,7 +56,7 @@ func (w *worker) rejectMalformed() bool {
 	}
 	var problem, reason string
 	switch {
-	case hasNUL(p):
+	case p.HasNUL():
 		problem, reason = "with a NUL byte", "has a NUL byte, which no text holds; remove it, or set csv.encoding if this is UTF-16"
 	case p.Flaws&records.TextAfterQuote != 0:
 		problem, reason = "with text after a closing quote", "has text after a closing quote; "+quoteFix(p, w.dialect)
@@ -62,21 +65,30 @@ func (w *worker) rejectMalformed() bool {
 		reason = fmt.Sprintf("has %d of %d cells; add the missing ones, quote a cell that has a line break, or check csv.delimiter", len(p.Cells), w.width)
 	case p.Flaws&records.TooManyCells != 0 || len(p.Cells) > len(w.header) && slices.ContainsFunc(p.Cells[w.width:], isFilled):
 		problem = "with too many cells"
-		reason = fmt.Sprintf("has more than %d cells; put quotes round a cell that contains %q", w.width, w.dialect.Delimiter)
+		reason = fmt.Sprintf("has more than %d cells; put quotes round a cell that contains %s", w.width, w.quoteDelimiter())
 	case w.hidesDelimiter():
 		problem = "with surplus empty cells that may hide a delimiter"
-		reason = fmt.Sprintf("has %d cells for %d columns, and is also valid if a value contains %q; put quotes round that value, or remove the empty cells at the end",
-			len(p.Cells), w.width, w.dialect.Delimiter)
+		reason = fmt.Sprintf("has %d cells for %d columns, and is also valid if a value contains %s; put quotes round that value, or remove the empty cells at the end",
+			len(p.Cells), w.width, w.quoteDelimiter())
 	default:
 		return false
 	}
+	if w.dialect.Quote == records.NoQuote && len(p.Cells) > w.width && !p.HasNUL() {
+		reason += "; quotes are text while csv.quote is none"
+	}
 	if !w.rejectHeader(true) {
-		w.reject(RowError{Problem: problem, Reason: "the row " + quoteRecord(p) + " " + reason})
+		w.reject(RowError{Problem: problem, Reason: "the row " + quoteRecord(p) + " " + reason, Key: w.key(false)})
 	}
 	return true
 }
 
-func hasNUL(p *records.Parser) bool { return bytes.IndexByte(p.Raw(), 0) >= 0 }
+// quoteDelimiter shows the delimiter in a message.
+func (l *layout) quoteDelimiter() string {
+	if l.dialect.LongDelimiter != "" {
+		return strconv.Quote(l.dialect.LongDelimiter)
+	}
+	return strconv.QuoteRune(rune(l.dialect.Delimiter))
+}
 
 func isFilled(text []byte) bool { return len(text) > 0 }
 
@@ -85,7 +97,7 @@ func (w *worker) rejectInvalid(invalid *cell.Error) {
 	if w.rejectHeader(true) {
 		return
 	}
-	w.reject(RowError{Column: invalid.Column, Problem: invalid.Problem, Reason: invalid.Reason(), Key: w.key(w.arrange())})
+	w.reject(RowError{Column: invalid.Column, Problem: invalid.Problem, Reason: invalid.Reason(), Key: w.key(true)})
 }
 
 func (w *worker) reject(row RowError) {
@@ -94,11 +106,20 @@ func (w *worker) reject(row RowError) {
 	w.chunk.Rejects = append(w.chunk.Rejects, row)
 }
 
-// key returns the canonical key of a rejected row, or nil.
-func (w *worker) key(cells [][]byte) []string {
+// key returns the canonical key of a rejected row, or nil. Unless its cells are
+// known to be in place, only a key of path and line can be read.
+func (w *worker) key(inPlace bool) []string {
+	cells := w.cells
+	if w.numberRecord(); inPlace {
+		cells = w.arrange()
+	}
 	var key []string
 	for _, name := range w.Schema.Key {
 		column := w.Schema.ColumnIndex(name)
+		// Only valid rows have an occurrence.
+		if c := &w.Schema.Columns[column]; c.From == schema.OriginOccurrence || c.InFile() && !inPlace {
+			return nil
+		}
 		text, err := w.chunk.Rows.Canonical(column, string(cells[column]))
 		if err != nil || text == "" && w.Schema.Columns[column].Default == nil {
 			return nil

@@ -24,13 +24,13 @@ import (
 func ignoreChunk(*csvfile.Chunk) error { return nil }
 
 func TestRejectCarriesKeyAndRawText(t *testing.T) {
-	got := scanAllWays(t, describe(t, "id:int,n:int", nil), "id,n\n+07, x\r\nx,1\n3,\x00\n4,4\n5,5\n6,6\n")
+	got := scanAllWays(t, describe(t, "id:int,n:int", nil), "id,n\n+07, x\r\nx,1\n3,3\x00\n4,4\n5,5\n6,6\n")
 	var keys [][]string
 	var raws []string
 	for _, reject := range got.rejects {
 		keys, raws = append(keys, reject.Key), append(raws, reject.Raw)
 	}
-	if !reflect.DeepEqual(keys, [][]string{{"7"}, nil, nil}) || !slices.Equal(raws, []string{"+07, x", "x,1", "3,\uFFFD"}) {
+	if !reflect.DeepEqual(keys, [][]string{{"7"}, nil, nil}) || !slices.Equal(raws, []string{"+07, x", "x,1", "3,3\uFFFD"}) {
 		t.Errorf("keys %q, raw %q", keys, raws)
 	}
 	if s := got.summary; s.Accepted != 3 || s.Rejected != 3 || !slices.Equal(s.Header, []string{"id", "n"}) {

@@ -26,7 +26,7 @@ const (
 // split by several characters or by one that is not ASCII. Names match without
 // their punctuation, so id~|~name would pass, and every value would keep a ~.
 func (h *headerSearch) checkSeparator(row *headRow) error {
-	if h.Schema.CSV.Delimiter != 0 || records.DeclaredDelimiter(h.head.Text) != 0 {
+	if len(h.declaredDelimiters()) > 0 {
 		return nil
 	}
 	text := bytes.Trim(h.head.Text[row.start:row.end], " \r\n")

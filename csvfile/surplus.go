@@ -104,7 +104,7 @@ func (w *worker) validOnceJoined(most int, asDelete bool) bool {
 				if len(parts) > 1 && (!isFilled(parts[0]) || !isFilled(parts[len(parts)-1])) {
 					break
 				}
-				next[after] = next[after] || w.validCell(w.columnAt[position], string(bytes.Join(parts, []byte{w.dialect.Delimiter})), asDelete)
+				next[after] = next[after] || w.validCell(w.columnAt[position], string(bytes.Join(parts, []byte(w.dialect.DelimiterText()))), asDelete)
 			}
 		}
 		possible = next
@@ -130,7 +130,7 @@ func (w *worker) validCell(column int, text string, inDelete bool) bool {
 	}
 	value, err := w.chunk.Rows.Canonical(column, text)
 	switch {
-	case err != nil, inDelete && c.Name == when.Column && !slices.Contains(when.Values, value):
+	case err != nil, inDelete && c.Name == when.Column && !when.Matches(value):
 		return false
 	case value == "":
 		return c.Default != nil || !c.Required && !w.Schema.Identifies(c.Name)

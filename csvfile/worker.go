@@ -27,6 +27,9 @@ type worker struct {
 	// run holds the records to decode next, and offsets where each starts, if they were gathered.
 	run     cell.Records
 	offsets []int
+	// plain holds the run as the file has it, if the layout is widened.
+	plain      records.Grid
+	lineDigits [20]byte
 	// runExtras is how many of the extras the run's records reach.
 	runExtras int
 	cells     [][]byte // in manifest order, then the extras

@@ -36,7 +36,7 @@ func chooseDecoder(r *bufio.Reader, declared string) (decoder, error) {
 		return nil, err
 	}
 	for _, m := range byteOrderMarks {
-		if bytes.HasPrefix(head, []byte(m.mark)) {
+		if bytes.HasPrefix(head, []byte(m.mark)) && (m.encoding != "utf-32" || !isWideNULCell(head)) {
 			if _, err := r.Discard(len(m.mark)); err != nil {
 				return nil, err
 			}
@@ -45,13 +45,28 @@ func chooseDecoder(r *bufio.Reader, declared string) (decoder, error) {
 	}
 	declared = strings.ToLower(declared)
 	switch wide := wideEncoding(head); {
-	case wide == "" || wide == declared:
+	case wide == "" || wide == declared || !strings.HasPrefix(declared, "utf-16") && hasOnlyNULCells(head):
 		return newDecoder(declared)
 	case wide == "utf-32" || declared == "utf-16":
 		return newDecoder(wide)
 	default:
 		return nil, &Error{Reason: "the file looks like UTF-16 with no byte order mark; set csv.encoding: " + wide}
 	}
+}
+
+// isWideNULCell tells UTF-16 whose first cell is a NUL from UTF-32, which starts with the same four bytes.
+func isWideNULCell(head []byte) bool { return len(head) > 6 && head[0] == 0xFF && head[6] >= ' ' }
+
+// hasOnlyNULCells reports whether each zero may be a cell of its own, as bcp
+// writes empty text. In UTF-16 some stand beside a letter, a digit or another zero.
+func hasOnlyNULCells(head []byte) bool {
+	inWord := func(c byte) bool { return c == 0 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
+	for i := 1; i < len(head); i++ {
+		if head[i] == 0 && inWord(head[i-1]) || head[i-1] == 0 && inWord(head[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // wideEncoding recognises UTF-16 and UTF-32 by the zeros that they put beside

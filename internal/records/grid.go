@@ -1,6 +1,9 @@
 package records
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+)
 
 // Slack is how many bytes of a grid's text follow the start of any cell, so
 // that a cell can be read or copied in whole words.
@@ -16,7 +19,7 @@ type Grid struct {
 	rows, stride int
 	// places holds where in a record each column is, or is nil if they are in order.
 	places []int
-	// inPlace tells that text is the file's own, and not a copy in copied.
+	// inPlace tells that cells are as the file has them, and not as Append took them.
 	inPlace bool
 	copied  []byte
 }
@@ -60,6 +63,38 @@ func (g *Grid) place(column int) int {
 	return g.places[column]
 }
 
+// Widen makes g a copy of a run of [Parser.Split] with more cells in front of
+// each record: the constants, which must be valid text, and then its line.
+func Widen(g, run *Grid, constants [][]byte, firstLine int64) {
+	g.Reset()
+	g.rows, g.stride, g.inPlace = run.rows, len(constants)+1+run.stride, true
+	text, starts := g.copied, slices.Grow(g.starts, g.rows*g.stride+1)[:g.rows*g.stride+1]
+	var digits [20]byte
+	line := strconv.AppendInt(digits[:0], firstLine, 10)
+	for row := range run.rows {
+		to, from := starts[row*g.stride:][:g.stride], run.starts[row*run.stride:][:run.stride+1]
+		for i, cell := range constants {
+			to[i] = uint32(len(text))
+			text = append(append(text, cell...), ',')
+		}
+		to[len(constants)] = uint32(len(text))
+		text = append(append(text, line...), ',')
+		shift, own := uint32(len(text))-from[0], to[len(constants)+1:]
+		for i := range own {
+			own[i] = from[i] + shift
+		}
+		text = append(text, run.text[from[0]:from[run.stride]]...)
+		if last := &line[len(line)-1]; *last < '9' {
+			*last++
+		} else {
+			line = strconv.AppendInt(digits[:0], firstLine+int64(row)+1, 10)
+		}
+	}
+	starts[len(starts)-1] = uint32(len(text))
+	text = slices.Grow(text, Slack)
+	g.text, g.copied, g.starts = text[:len(text)+Slack], text, starts
+}
+
 // Reorder makes each column of a grid the cells at its place, until the grid is reset.
 func Reorder(g *Grid, places []int) { g.places = places }
 
@@ -72,7 +107,12 @@ func Column(g *Grid, column int) (text []byte, starts []uint32, stride int) {
 
 // Unchecked returns the text of a grid's cells, unless it comes from a
 // [Reader] and is known to be UTF-8 with no NUL.
-func Unchecked(g *Grid) []byte { return g.copied }
+func Unchecked(g *Grid) []byte {
+	if g.inPlace {
+		return nil
+	}
+	return g.copied
+}
 
 // IsBare reports whether a cell with these first and last bytes surely needs no trimming.
 func IsBare(first, last byte) bool { return unusualEdge[first]|unusualEdge[last] == 0 }

@@ -3,6 +3,7 @@ package records
 import (
 	"bytes"
 	"math/bits"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 )
@@ -21,24 +22,28 @@ const (
 // Parser splits a block into records. Its fields describe the current record,
 // and are valid until the next call of Next.
 type Parser struct {
-	// Cells are unquoted and trimmed.
+	// Cells are unquoted and trimmed. One NUL, as bcp writes empty text, is an empty cell.
 	Cells [][]byte
 	// Line is where the record starts.
 	Line  int64
 	Flaws Flaw
 
-	dialect    Dialect
+	dialect    Dialect // whose Quote is never 0
 	text       []byte
 	start, end int // of the record, without its line end
 	next       int
 	nextLine   int64
 	unescaped  []byte
 	window     int // see Split
+	// byWords tells that Next can find the delimiter, and sees a quote as an unusual edge.
+	byWords bool
 }
 
 // Reset starts on a block, keeping the parser's memory.
 func (p *Parser) Reset(block Block, dialect Dialect) {
 	*p = Parser{Cells: p.Cells[:0], unescaped: p.unescaped[:0], dialect: dialect, text: block.Text, nextLine: block.Line}
+	p.dialect.Quote = dialect.QuoteByte()
+	p.byWords = dialect.LongDelimiter == "" && unusualEdge[p.dialect.Quote] != 0
 }
 
 // Raw returns the record as it is written, without its line end.
@@ -77,6 +82,11 @@ func (p *Parser) Next() bool {
 		return false
 	}
 	p.start, p.Line, p.Flaws = start, p.nextLine, 0
+	if !p.byWords {
+		p.Cells = p.Cells[:0]
+		p.finish(start)
+		return true
+	}
 	delimiters := ones * uint64(delimiter)
 	cells, n := p.Cells[:cap(p.Cells)], 0
 words:
@@ -115,17 +125,30 @@ words:
 
 // tidy unquotes and trims the text between two delimiters, if it is surely a
 // whole cell with nothing to unescape.
-func (d Dialect) tidy(cell []byte) ([]byte, bool) {
-	if last := len(cell) - 1; last > 0 && cell[0] == '"' && cell[last] == '"' {
+func (d *Dialect) tidy(cell []byte) ([]byte, bool) {
+	if last := len(cell) - 1; last > 0 && cell[0] == d.Quote && cell[last] == d.Quote {
 		cell = cell[1:last]
-		return Trim(cell), !d.hasEscapes(cell)
+		return withoutNUL(Trim(cell)), !d.hasEscapes(cell)
 	}
-	cell = Trim(cell)
-	return cell, len(cell) == 0 || cell[0] != '"'
+	cell = withoutNUL(Trim(cell))
+	return cell, len(cell) == 0 || cell[0] != d.Quote
 }
 
-func (d Dialect) hasEscapes(content []byte) bool {
-	return contains(content, '"') || d.Backslash && contains(content, '\\')
+// withoutNUL empties a cell that is one NUL.
+func withoutNUL(cell []byte) []byte {
+	if len(cell) == 1 && cell[0] == 0 {
+		return cell[:0]
+	}
+	return cell
+}
+
+// HasNUL reports whether the record has a NUL that is not a whole cell.
+func (p *Parser) HasNUL() bool {
+	return bytes.IndexByte(p.Raw(), 0) >= 0 && slices.ContainsFunc(p.Cells, func(cell []byte) bool { return contains(cell, 0) })
+}
+
+func (d *Dialect) hasEscapes(content []byte) bool {
+	return contains(content, d.Quote) || d.Backslash && contains(content, '\\')
 }
 
 // finish reads the rest of a record, from the start of a cell.
@@ -133,6 +156,7 @@ func (p *Parser) finish(start int) {
 	p.unescaped = p.unescaped[:0]
 	for {
 		cell, end := p.cellAt(start)
+		cell = withoutNUL(cell)
 		switch n := len(p.Cells); {
 		case n < MaxCells:
 			p.Cells = append(p.Cells, cell)
@@ -140,18 +164,18 @@ func (p *Parser) finish(start int) {
 		case len(cell) > 0:
 			p.Flaws |= TooManyCells
 		}
-		if end == len(p.text) || p.text[end] != p.dialect.Delimiter {
+		if end == len(p.text) || isLineEnd(p.text[end]) {
 			p.endAt(end)
 			return
 		}
-		start = end + 1
+		start = end + p.dialect.delimiterSize()
 	}
 }
 
 func (p *Parser) cellAt(start int) (cell []byte, end int) {
 	open := p.dialect.skipPadding(p.text, start)
-	if open == len(p.text) || p.text[open] != '"' {
-		end = p.cellEnd(open)
+	if open == len(p.text) || p.text[open] != p.dialect.Quote {
+		end = p.dialect.cellEnd(p.text, open)
 		return Trim(p.text[open:end]), end
 	}
 	closed := p.dialect.closingQuote(p.text, open+1)
@@ -166,18 +190,11 @@ func (p *Parser) cellAt(start int) (cell []byte, end int) {
 		p.unescaped = p.dialect.unescape(p.unescaped, cell)
 		cell = p.unescaped[from:]
 	}
-	end = p.cellEnd(closed)
+	end = p.dialect.cellEnd(p.text, closed)
 	if len(Trim(p.text[closed:end])) > 0 {
 		p.Flaws |= TextAfterQuote
 	}
 	return Trim(cell), end
-}
-
-func (p *Parser) cellEnd(i int) int {
-	for i < len(p.text) && p.text[i] != p.dialect.Delimiter && !isLineEnd(p.text[i]) {
-		i++
-	}
-	return i
 }
 
 func (p *Parser) endAt(end int) {

@@ -21,8 +21,8 @@ func FuzzParser(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if strings.Contains(strings.ReplaceAll(text, "\r\n", ""), "\r") || len(text) > MaxCells {
-			return // To encoding/csv a lone CR is no line end.
+		if strings.Contains(strings.ReplaceAll(text, "\r\n", ""), "\r") || len(text) > MaxCells || strings.Contains(text, "\x00") {
+			return // To encoding/csv a lone CR is no line end, and a NUL is text.
 		}
 		var p Parser
 		p.Reset(Block{[]byte(text), 1}, Dialect{Delimiter: ','})
@@ -60,7 +60,7 @@ func FuzzWhole(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text []byte, delimiter uint8, backslash bool) {
 		text = text[:min(len(text), 200)]
-		dialect := Dialect{",,,,\t "[delimiter%6], backslash}
+		dialect := Dialect{Delimiter: ",,,,\t "[delimiter%6], Backslash: backslash}
 		var p Parser
 		p.Reset(Block{append(slices.Clone(text), 'x'), 1}, dialect)
 		for start := 0; p.Next(); start = p.Offset() {

@@ -17,24 +17,33 @@ func (p *Parser) HasSplitQuotes() bool {
 // findSplitQuotes reads the record again, since Cells do not tell which were quoted.
 func (p *Parser) findSplitQuotes() bool {
 	opened := false
-	for start := p.start; start < p.end; {
-		start = p.dialect.skipPadding(p.text, start)
-		quoted := start < p.end && p.text[start] == '"'
-		if quoted {
-			if start = p.dialect.closingQuote(p.text, start+1); start < 0 {
-				return false
-			}
-		}
-		end := p.cellEnd(start)
-		if cell := Trim(p.text[start:end]); !quoted && len(cell) > 0 {
+	for cell, quoted := range p.RawCells {
+		if cell = Trim(cell); !quoted && len(cell) > 0 {
 			if opened && cell[len(cell)-1] == '"' {
 				return true
 			}
 			opened = opened || contains(cell, '"')
 		}
-		start = end + 1
 	}
 	return false
+}
+
+// RawCells yields the record's cells as they are written, and whether each is quoted.
+func (p *Parser) RawCells(yield func(cell []byte, quoted bool) bool) {
+	d, text := &p.dialect, p.Raw()
+	for start := 0; start <= len(text); {
+		end := d.skipPadding(text, start)
+		quoted := end < len(text) && text[end] == d.Quote
+		if quoted {
+			if end = d.closingQuote(text, end+1); end < 0 {
+				end = len(text)
+			}
+		}
+		if end = d.cellEnd(text, end); !yield(text[start:end], quoted) {
+			return
+		}
+		start = end + d.delimiterSize()
+	}
 }
 
 // EachLineHas reports whether the record has several lines that are not empty,
@@ -42,7 +51,7 @@ func (p *Parser) findSplitQuotes() bool {
 func (p *Parser) EachLineHas(fits func(cells int) bool) bool {
 	lines := 0
 	for line := range bytes.FieldsFuncSeq(p.Raw(), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if !fits(1 + bytes.Count(line, []byte{p.dialect.Delimiter})) {
+		if !fits(1 + bytes.Count(line, []byte(p.dialect.DelimiterText()))) {
 			return false
 		}
 		lines++

@@ -23,8 +23,14 @@ func (p *Parser) Split(g *Grid, width int) (more bool) {
 	g.Reset()
 	text, delimiter := p.text[p.next:], p.dialect.Delimiter
 	p.window = max(p.window, leastWindow)
-	size := min(p.window, len(text)-Slack) &^ (markBytes - 1)
-	if size <= 0 || delimiter == 0 || delimiter == '"' || delimiter >= utf8.RuneSelf || isLineEnd(delimiter) {
+	size := min(p.window, len(text)-Slack)
+	if quote := p.dialect.Quote; quote != '"' && size > 0 {
+		// Only a double quote is a mark, so the search must stop short of any other.
+		if i := bytes.IndexByte(text[:size], quote); i >= 0 {
+			size = i
+		}
+	}
+	if size &^= markBytes - 1; size <= 0 || delimiter == 0 || delimiter == '"' || delimiter >= utf8.RuneSelf || isLineEnd(delimiter) {
 		return false
 	}
 	starts := slices.Grow(g.starts, 1+size)[:1+size]
@@ -84,6 +90,18 @@ func (g *Grid) isBlank(row, width int) bool {
 
 // RecordOffset returns how far into a run of [Parser.Split] a record starts.
 func RecordOffset(g *Grid, row int) int { return int(g.starts[row*g.stride]) }
+
+// RunText returns the text of some records of a run of [Parser.Split], without the last line end.
+func RunText(g *Grid, first, last int) []byte {
+	return bytes.TrimRight(g.text[RecordOffset(g, first):RecordOffset(g, last+1)], "\r\n")
+}
+
+// Unsplit takes back the records of the last run of [Parser.Split], from a row on.
+func (p *Parser) Unsplit(g *Grid, row int) {
+	p.next -= RecordOffset(g, g.rows) - RecordOffset(g, row)
+	p.nextLine -= int64(g.rows - row)
+	g.rows, p.window = row, leastWindow
+}
 
 // findMarksPortable stores the position after each mark of text in after, and
 // counts them. A mark is the delimiter, a quote or a byte up to '\r'. The
