@@ -12,7 +12,8 @@ import (
 	"github.com/tidemark/tidemark/schema"
 )
 
-// maxOccurrenceKeys bounds the memory that counting takes, at about 300 MB. Only tests change it.
+// maxOccurrenceKeys bounds the memory that counting takes: 30 bytes a key, and half as much again at the peak.
+// Only tests change it.
 var maxOccurrenceKeys = 10_000_000
 
 // keyDigest stands for a key's values, however long. It is the start of a
