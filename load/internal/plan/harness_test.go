@@ -233,6 +233,7 @@ func (w *world) transact(p *Plan, g Group) error {
 			tx.history[v.ID][i].rank = v.Rank
 		}
 	}
+	b.CheckOrder()
 	effect := tx.merge(b.Merge())
 	if !w.allows(tx.target) {
 		return errViolation

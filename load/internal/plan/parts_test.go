@@ -190,6 +190,16 @@ func TestEditedListMustKeepTheSnapshotLast(t *testing.T) {
 	w.run(reload, "k=a")
 }
 
+func TestOneDateUnderTwoGlobsIsInDoubt(t *testing.T) {
+	w := newWorld(t, snapshots, datedFolders, func(s *schema.Source) { s.Files, s.LaterFiles = "*/a*", []string{"*/b*"} })
+	w.put("1/a.csv", "k=a")
+	w.put("2/a.csv", "k=a")
+	w.put("2/b.csv", "k=b")
+	w.load("k=b")
+	equal(t, len(w.warnings), 1)
+	w.warned("2/a.csv: its rows do not count, since 2/b.csv has the same date")
+}
+
 func TestDateOrderNeedsAReloadOnlyIfItMovesADate(t *testing.T) {
 	w := newWorld(t, func(s *schema.Source) { s.FileDate.Pattern = `(.+)\.csv` })
 	w.put("2026-01-01.csv", "a=0")
