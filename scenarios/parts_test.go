@@ -32,6 +32,16 @@ func TestFileOrderAndParts(t *testing.T) {
 			f.expect(f.verify(), "changed=1")
 			f.run("files_read=0 updated=1").quiet().lawful()
 		},
+		"rows do not differ by where they stand": func(f *feed) {
+			f.edit("duplicate_keys: hold, key: [id], columns: [{name: id, type: int}, {name: v, type: string}, " +
+				"{name: path, type: string, from: file}, {name: at, type: int, from: line}]")
+			f.put("b.csv", "id,v 1,a 1,a").run("rows_merged=1").quiet().put("a.csv", "id,v 1,a").run("files_read=1").quiet()
+		},
+		"with no key, snapshots and rewrites are guarded by their numbers of rows": func(f *feed) {
+			f.edit("snapshot: true, columns: [{name: v, type: string}]")
+			f.put("1.csv", "v a b c").put("2.csv", "v a b c").run("inserted=3").quiet()
+			f.put("3.csv", "v a").run("files_held=1").put("3.csv", "v a a b").run("files_held=0").quiet().lawful()
+		},
 		"file_date needs a full reload, and then ends the doubt": func(f *feed) {
 			f.put("31-01-2026.csv", "id,v 1,january").put("01-02-2026.csv", "id,v 1,february").run("").warned("file_date")
 			f.edit(`file_date: {pattern: '(.+)\.csv', format: dd-MM-yyyy}, ` + idV)

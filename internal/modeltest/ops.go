@@ -148,7 +148,7 @@ func (g *generator) beginFeed() {
 		g.add("set snapshot true")
 		g.add("set file_date on")
 	}
-	for _, start := range []string{"file_date on", "ready_file on", "sequence_by -", "rewrites replace"} {
+	for _, start := range []string{"file_date on", "ready_file on", "key -", "key id,nth", "sequence_by -", "rewrites replace"} {
 		if g.oneIn(5) {
 			g.add("set", start)
 		}
