@@ -24,6 +24,7 @@ func (w *worker) decode() {
 		}
 	}
 	w.finishDoubts()
+	w.countRows()
 	// Malformed records are rejected before the invalid ones of their run.
 	slices.SortFunc(w.chunk.Rejects, func(a, b RowError) int { return cmp.Compare(a.Line, b.Line) })
 }
@@ -37,6 +38,10 @@ func (w *worker) decodePlain() (more bool) {
 		plain = &w.plain
 	}
 	more = w.parser.Split(plain, len(w.header))
+	if row := w.footer.firstIn(plain); row >= 0 {
+		w.parser.Unsplit(plain, row)
+		more = false
+	}
 	if w.widened {
 		records.Widen(&w.run, plain, w.front, line)
 	}
@@ -62,6 +67,15 @@ func (w *worker) decodeGathered() {
 	w.offsets = w.offsets[:0]
 	for offset := p.Offset(); w.err == nil && w.run.Len() < gatheredRecords && p.Next(); offset = p.Offset() {
 		if p.Blank() {
+			continue
+		}
+		if w.footer != nil && w.footer.matches(p) && !w.joinsTabbedRows() {
+			if w.run.Len() > 0 {
+				p.MoveTo(offset, p.Line) // The rows above it must be added up first.
+				break
+			}
+			w.countRows()
+			w.footer.note(&w.footers, p)
 			continue
 		}
 		// A run is only as wide as its rows, or each short row would pay for
@@ -97,7 +111,9 @@ func (w *worker) decodeRun(offsetOf func(record int) int) {
 	}
 	first := len(w.chunk.Lines) - w.run.Len()
 	w.weighDates(w.chunk.Lines[first:])
+	w.sumRun()
 	rejects := w.Decoder.Decode(&w.run, w.chunk.Rows)
+	w.weighDeletes(first, rejects)
 	if len(rejects) == 0 && len(w.extras) == 0 {
 		return
 	}

@@ -1,10 +1,13 @@
 package csvfile
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
+	"github.com/tidemark/tidemark/csvfile/cell"
 	"github.com/tidemark/tidemark/internal/records"
+	"github.com/tidemark/tidemark/schema"
 )
 
 // doubts is what a stretch of a file shows that may have a second reading.
@@ -13,6 +16,9 @@ type doubts struct {
 	dates []dateEvidence
 	// splitQuotes is the line of the first accepted row that has them, or 0.
 	splitQuotes int64
+	// weakDelete is the line of the first delete whose sequence_by column, weakColumn, takes its default, or 0.
+	weakDelete int64
+	weakColumn string
 	// lastLine is the line of the last row, or 0, and endsInTotal tells that it looks like a total.
 	lastLine    int64
 	endsInTotal bool
@@ -24,8 +30,33 @@ func (d *doubts) add(later doubts) {
 		d.dates[i].add(later.dates[i])
 	}
 	d.splitQuotes = cmp.Or(d.splitQuotes, later.splitQuotes)
+	d.weakDelete, d.weakColumn = cmp.Or(d.weakDelete, later.weakDelete), cmp.Or(d.weakColumn, later.weakColumn)
 	if later.lastLine != 0 {
 		d.lastLine, d.endsInTotal = later.lastLine, later.endsInTotal
+	}
+}
+
+// weighDeletes looks in the run, whose rows start at first, for a delete that has no sequence_by value of its own.
+func (w *worker) weighDeletes(first int, rejects []cell.Reject) {
+	if len(w.defaultedSequence) == 0 || w.doubts.weakDelete != 0 {
+		return
+	}
+	row := first
+	for record := range w.run.Len() {
+		if len(rejects) > 0 && rejects[0].Record == record {
+			rejects = rejects[1:]
+			continue
+		}
+		if row++; !w.chunk.Rows.Deleted[row-1] {
+			continue
+		}
+		for _, column := range w.defaultedSequence {
+			c, text := &w.Schema.Columns[column], w.run.Cell(record, column)
+			if len(text) == 0 || c.Type != schema.String && (string(text) == `\N` || bytes.EqualFold(text, []byte("null"))) {
+				w.doubts.weakDelete, w.doubts.weakColumn = w.chunk.Lines[first+record], c.Name
+				return
+			}
+		}
 	}
 }
 
@@ -37,7 +68,7 @@ func (w *worker) finishDoubts() {
 			break
 		}
 	}
-	if w.doubts.lastLine == 0 {
+	if w.doubts.lastLine == 0 || w.footer != nil {
 		return
 	}
 	p := &w.parser
@@ -61,6 +92,10 @@ func (t *tally) doubtNotices() (notices []Notice) {
 			notices = append(notices, Notice{Kind: "century", Column: name, Line: e.centuryLine,
 				Message: "column " + name + " has a two-digit year of 50 or more, which is read as 20yy; set csv.century_start to say which century is meant"})
 		}
+	}
+	if name := t.doubts.weakColumn; name != "" {
+		notices = append(notices, Notice{Kind: "delete_sequence", Column: name, Line: t.doubts.weakDelete, Message: "a delete has no " + name +
+			", so it takes the column's default, and will usually lose to the row that it should delete; have the sender fill it in, or order by a sequence_by that deletes have too"})
 	}
 	if t.doubts.endsInTotal {
 		notices = append(notices, Notice{Kind: "total_row", Line: t.doubts.lastLine, Message: totalAdvice})

@@ -1,6 +1,7 @@
 package csvfile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -14,8 +15,13 @@ const mostAddedNotices = 100
 // checkDrift holds a file that lacks a column it needs, or has one it may not.
 func (l *layout) checkDrift() error {
 	for i, column := range l.Schema.Columns {
-		needed := column.Default == nil && (column.Required || column.Name == l.Schema.DeleteWhen.Column)
-		if !needed || !l.lacks(i) {
+		if !l.lacks(i) {
+			continue
+		}
+		if l.Schema.HoldMissingColumns {
+			return l.holdMissing(column)
+		}
+		if !isNeeded(l.Schema, column) {
 			continue
 		}
 		role := "required"
@@ -33,6 +39,25 @@ func (l *layout) checkDrift() error {
 	return nil
 }
 
+// isNeeded reports whether no row can be read without a column.
+func isNeeded(source *schema.Source, column schema.Column) bool {
+	return column.Default == nil && (column.Required || column.Name == source.DeleteWhen.Column)
+}
+
+func (l *layout) holdMissing(column schema.Column) error {
+	where, fix := "from the header ("+quoteAll(l.header)+")", cmp.Or(l.suggestAlias(column), "add it to the file, or give it aliases")
+	switch {
+	case column.FromFile != "":
+		where, fix = "since "+noMatch(column), "rename the file, or change from_file"
+	case l.Schema.CSV.NoHeader:
+		where, fix = "from rows of "+words.PluralUngrouped(len(l.header), "cell"), "add it to the file"
+	}
+	if !isNeeded(l.Schema, column) {
+		fix += "; or set missing_columns: default to load the file without it"
+	}
+	return hold(l.headerLine, "column %s is missing %s, and missing_columns is hold; %s", column.Name, where, fix)
+}
+
 func holdNewColumns(line int64, names []string) error {
 	return hold(line, "the manifest lacks %s, and new_columns is hold; add a column or an alias, or set new_columns: rescue", quoteAll(names))
 }
@@ -47,7 +72,7 @@ func noMatch(column schema.Column) string {
 
 func (l *layout) unknownNames() []string {
 	var names []string
-	for _, e := range l.extras {
+	for _, e := range l.unknown {
 		if !e.unnamed {
 			names = append(names, l.header[e.position])
 		}
@@ -108,12 +133,24 @@ func (l *layout) drift(filled []int64) []Notice {
 		switch position := l.positions[i]; {
 		case l.lacks(i):
 			notices = append(notices, Notice{Kind: "column_dropped", Column: column.Name, Message: l.droppedMessage(column)})
+		case position != absent && l.isDoubtfulPlace(i):
+			notices = append(notices, Notice{Kind: "position", Column: column.Name, Line: l.headerLine, Message: fmt.Sprintf(
+				"column %s is read from cell %d, whose header %s is neither its name nor repeated; check position, or add the header to its aliases",
+				column.Name, column.Position, words.Quote(l.header[position]))})
 		case position != absent && l.header[position] != column.Name:
 			renamed = append(renamed, Notice{Kind: "column_renamed", Column: column.Name,
 				Message: fmt.Sprintf("column %s is read from the header %s", column.Name, words.Quote(l.header[position]))})
 		}
 	}
 	return slices.Concat(notices, renamed, l.moved())
+}
+
+// isDoubtfulPlace reports whether nothing in the header bears out a column's position, as when the columns have shifted.
+func (l *layout) isDoubtfulPlace(column int) bool {
+	position := l.positions[column]
+	name := l.header[position]
+	return l.Schema.Columns[column].Position != 0 && name != "" && !l.names.fits(name, column) &&
+		!slices.Contains(l.header[:position], name) && !slices.Contains(l.header[position+1:], name)
 }
 
 func (l *layout) droppedMessage(column schema.Column) string {
@@ -134,7 +171,7 @@ func (l *layout) droppedMessage(column schema.Column) string {
 func (l *layout) moved() []Notice {
 	previous := absent
 	for i, position := range l.positions {
-		if position == absent {
+		if position == absent || l.Schema.Columns[i].Position != 0 {
 			continue
 		}
 		if previous != absent && position < l.positions[previous] {

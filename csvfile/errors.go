@@ -19,7 +19,8 @@ type RowError struct {
 	Problem string
 	// Reason gives the value, the problem and the setting that would accept it.
 	Reason string
-	// Raw is the record's text, as valid UTF-8 with no NUL.
+	// Raw is the record's text, as valid UTF-8 with no NUL. With new_columns:
+	// ignore, unknown columns are left empty, and so is Raw if they cannot be told apart.
 	Raw string
 	// Key holds the key's cells as canonical text, or nil if they are unreadable.
 	Key []string

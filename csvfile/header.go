@@ -32,6 +32,8 @@ type headRow struct {
 // headCursor walks the rows that may be the header.
 type headCursor struct {
 	records.Parser
+	Source
+	footer        *footer
 	dialect       records.Dialect
 	skip          int
 	number, start int
@@ -39,7 +41,7 @@ type headCursor struct {
 
 func (c *headCursor) next() bool {
 	for c.start = c.Offset(); c.Next(); c.start = c.Offset() {
-		if c.number++; c.number > c.skip && !c.Blank() {
+		if c.number++; c.number > c.skip && !c.Blank() && !c.footer.matches(&c.Parser) {
 			return true
 		}
 	}
@@ -51,7 +53,7 @@ func (c *headCursor) row(score int) *headRow {
 	for _, text := range c.Cells {
 		row.cells = append(row.cells, string(bytes.ReplaceAll(text, []byte{0}, []byte("\uFFFD"))))
 	}
-	if row.fault = quoteFault(&c.Parser, c.dialect); c.Flaws&records.TooManyCells != 0 {
+	if row.fault = c.quoteFault(&c.Parser, c.dialect); c.Flaws&records.TooManyCells != 0 {
 		row.fault = hold(c.Line, "the row has more than the limit of %d columns; check csv.delimiter and the file's line ends", records.MaxCells)
 	}
 	return row
@@ -60,19 +62,28 @@ func (c *headCursor) row(score int) *headRow {
 // headerSearch looks for the header, and with it the delimiter, at the top of a file.
 type headerSearch struct {
 	Source
-	names *names
-	path  string
-	head  records.Block
+	names  *names
+	footer *footer
+	// implied is the header of a file that has none.
+	implied []string
+	path    string
+	head    records.Block
 	// all tells that head is the whole file.
 	all bool
 }
 
 // readHeader consumes everything above a file's first data row. The layout is
-// nil if the file has no rows at all.
+// nil if the file has no rows at all, and there is no footer to look for.
 func (s Source) readHeader(path string, text *records.Reader) (*layout, error) {
 	h := headerSearch{Source: s, names: newNames(s.Schema), path: path}
+	if s.Schema.CSV.NoHeader {
+		h.implied = impliedHeader(s.Schema.Columns)
+	}
+	var err error
+	if h.footer, err = footerOf(s.Schema); err != nil {
+		return nil, err
+	}
 	for size := firstHeadBytes; ; size *= 4 {
-		var err error
 		if h.head, h.all, err = text.Peek(size); err != nil {
 			return nil, err
 		}
@@ -81,8 +92,8 @@ func (s Source) readHeader(path string, text *records.Reader) (*layout, error) {
 			continue
 		}
 		switch {
-		case h.all && (first == nil || len(bytes.Trim(h.head.Text[first.start:], records.Delimiters+" \r\n")) == 0):
-			return nil, nil
+		case h.all && (first == nil || h.isEmpty(first)):
+			return h.emptyLayout(text), nil
 		case first == nil:
 			return nil, hold(0, "no row ends within the file's first %d MiB, which is the limit for a record and for what stands above the header; "+
 				"check the file's quotes and line ends, and csv.skip_rows", lastHeadBytes>>20)
@@ -90,13 +101,42 @@ func (s Source) readHeader(path string, text *records.Reader) (*layout, error) {
 		if err := h.checkSeparator(best); err != nil {
 			return nil, err
 		}
+		var l *layout
+		end := best.end
 		if s.Schema.CSV.NoHeader {
-			text.Skip(first.start)
-			return h.newLayout(&headRow{dialect: best.dialect, cells: h.names.wanted})
+			end = first.start
+			l, err = h.byPosition(best, text)
+		} else {
+			l, err = h.byName(best)
 		}
-		text.Skip(best.end)
-		return h.byName(best)
+		if err != nil {
+			return nil, err
+		}
+		l.above = h.footersAbove(l.dialect, end)
+		text.Skip(end)
+		return l, nil
 	}
+}
+
+// isEmpty reports whether only delimiters and footers follow the start of a row.
+func (h *headerSearch) isEmpty(first *headRow) bool {
+	for line := range bytes.FieldsFuncSeq(h.head.Text[first.start:], func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if len(bytes.Trim(line, records.Delimiters+" ")) > 0 && (h.footer == nil || !h.footer.matchesText(line) || bytes.ContainsAny(line, `"'`)) {
+			return false
+		}
+	}
+	return true
+}
+
+// emptyLayout consumes a file with no rows, whose footers must still be counted and checked.
+func (h *headerSearch) emptyLayout(text *records.Reader) *layout {
+	if h.footer == nil {
+		return nil
+	}
+	l := &layout{Source: h.Source, path: h.path, dialect: h.dialects()[0], footer: h.footer, empty: true}
+	l.above = h.footersAbove(l.dialect, len(h.head.Text))
+	text.Skip(len(h.head.Text))
+	return l
 }
 
 // declaredDelimiters returns the one that the manifest names, and the one of a sep= line.
@@ -123,7 +163,7 @@ func (h *headerSearch) dialect(delimiter string) records.Dialect {
 }
 
 func (h *headerSearch) cursor(dialect records.Dialect) *headCursor {
-	c := &headCursor{dialect: dialect, skip: h.Schema.CSV.SkipRows}
+	c := &headCursor{Source: h.Source, footer: h.footer, dialect: dialect, skip: h.Schema.CSV.SkipRows}
 	if records.DeclaredDelimiter(h.head.Text) != 0 {
 		c.skip = max(c.skip, 1)
 	}
@@ -174,7 +214,7 @@ func (h *headerSearch) score(c *headCursor) int {
 	if !h.Schema.CSV.NoHeader {
 		return h.names.count(c.Cells)
 	}
-	if want := len(h.names.wanted); c.Flaws == 0 && len(c.Cells) >= want && !slices.ContainsFunc(c.Cells[want:], isFilled) {
+	if want := len(h.implied); c.Flaws == 0 && len(c.Cells) >= want && !slices.ContainsFunc(c.Cells[want:], isFilled) {
 		return 1
 	}
 	return 0
@@ -214,9 +254,20 @@ func (h *headerSearch) noHeader(first *headRow) error {
 				delimiter, first.dialect.DelimiterText())
 		}
 	}
-	return hold(first.line, "no header: none of the first %d rows names any of %s; this row has %s; "+
+	if h.footer != nil {
+		plain := *h
+		plain.footer = nil
+		if best, _, _ := plain.search(h.dialects()); best != nil && best.score > 0 {
+			return hold(best.line, "no header: the only row that names a column matches csv.footer; if it is the header, narrow csv.footer")
+		}
+	}
+	shown := "; this row has " + quoteAll(first.cells)
+	if h.Schema.IgnoreNewColumns {
+		shown = ""
+	}
+	return hold(first.line, "no header: none of the first %d rows names any of %s%s; "+
 		"add aliases for other names, or check csv.header (false reads by position), csv.skip_rows, csv.delimiter and csv.encoding",
-		headerRows, quoteAll(h.names.wanted), quoteAll(first.cells))
+		headerRows, quoteAll(h.names.wanted), shown)
 }
 
 // checkTitles holds a file in which a row above the header is data: by that
@@ -226,9 +277,9 @@ func (h *headerSearch) checkTitles(l *layout, header *headRow) error {
 	for c := h.cursor(l.dialect); c.next() && c.start < header.start; {
 		for _, l := range layouts {
 			if l.accepts(records.Block{Text: c.Raw(), Line: c.Line}) {
-				return hold(c.Line, "the row %s would be valid data, but stands above the header on line %d; "+
+				return hold(c.Line, "%s would be valid data, but stands above the header on line %d; "+
 					"set csv.skip_rows: %d if it is a title, and otherwise split the file or move the header up",
-					quoteRecord(&c.Parser), header.line, header.number-1)
+					h.quoteRow(&c.Parser), header.line, header.number-1)
 			}
 		}
 		if score := h.names.count(c.Cells); score > 0 && len(c.Cells) > 1 {

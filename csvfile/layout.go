@@ -14,6 +14,13 @@ type layout struct {
 	path    string
 	dialect records.Dialect
 	names   *names
+	footer  *footer
+	// above holds the footers that stand above the first data row.
+	above footerLog
+	// short tells that the file has no header, and that its rows lack the last columns.
+	short bool
+	// empty tells that it has neither a header nor rows.
+	empty bool
 
 	header     []string
 	headerLine int64
@@ -30,7 +37,10 @@ type layout struct {
 	constants [][]byte
 	// lineColumns lists the columns that are from: line.
 	lineColumns []int
-	extras      []extra
+	// unknown lists the columns that the manifest lacks, and extras those whose values are rescued.
+	unknown, extras []extra
+	// defaultedSequence lists the sequence_by columns whose default a delete may take.
+	defaultedSequence []int
 
 	// places holds the positions of the columns, then of the extras. It is nil
 	// unless the decoder can take every cell from the file as it stands.
@@ -61,7 +71,7 @@ type extra struct {
 }
 
 func (h *headerSearch) newLayout(header *headRow) (*layout, error) {
-	l := &layout{Source: h.Source, path: h.path, dialect: header.dialect, names: h.names, header: header.cells, headerLine: header.line}
+	l := &layout{Source: h.Source, path: h.path, dialect: header.dialect, names: h.names, footer: h.footer, header: header.cells, headerLine: header.line}
 	var err error
 	if l.positions, err = h.names.match(l.header, l.headerLine); err != nil {
 		return nil, err
@@ -83,6 +93,9 @@ func (l *layout) surveyColumns() {
 		if l.Schema.Columns[column].From == schema.OriginLine {
 			l.lineColumns = append(l.lineColumns, column)
 		}
+		if c := &l.Schema.Columns[column]; c.Default != nil && l.Schema.DeleteWhen.Column != "" && slices.Contains(l.Schema.SequenceBy, c.Name) {
+			l.defaultedSequence = append(l.defaultedSequence, column)
+		}
 		if position != absent {
 			l.found++
 			l.columnAt[position] = column
@@ -100,6 +113,7 @@ func (l *layout) surveyHeader() {
 			l.headerWords[name], l.headerWords[records.Fold(name)] = true, true
 		}
 		if l.columnAt[position] != absent {
+			l.width = position + 1
 			continue
 		}
 		e := extra{position: position, name: name, unnamed: name == ""}
@@ -110,7 +124,10 @@ func (l *layout) surveyHeader() {
 			e.name += fmt.Sprintf(" (%d)", position+1)
 		}
 		taken[e.name] = true
-		l.extras = append(l.extras, e)
+		l.unknown = append(l.unknown, e)
+	}
+	if !l.Schema.IgnoreNewColumns {
+		l.extras = l.unknown
 	}
 	for i := range l.extras {
 		l.extras[i].key = rescueKey(l.extras[i], taken)

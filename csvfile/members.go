@@ -32,6 +32,7 @@ func (s Source) sortMembers(members []records.Member) error {
 func (s *Summary) add(member string, part Summary) {
 	s.Accepted += part.Accepted
 	s.Rejected += part.Rejected
+	s.Skipped += part.Skipped
 	if s.Header == nil {
 		s.Header = part.Header
 	}

@@ -46,7 +46,7 @@ func newNames(source *schema.Source) *names {
 
 // lookUp appends to dst, for each cell, a column that it names, or absent.
 func (n *names) lookUp(dst []int, cells [][]byte, scratch []byte) ([]int, []byte) {
-	for _, text := range cells {
+	for position, text := range cells {
 		column := absent
 		if len(text) <= n.longest {
 			columns := n.exact[string(text)]
@@ -55,12 +55,49 @@ func (n *names) lookUp(dst []int, cells [][]byte, scratch []byte) ([]int, []byte
 				columns = n.folded[string(scratch)]
 			}
 			if columns != nil {
-				column = columns[0]
+				column = n.likeliest(columns, position)
 			}
 		}
 		dst = append(dst, column)
 	}
 	return dst, scratch
+}
+
+// likeliest picks, of the columns that a name fits, the one placed there, or else one with no position.
+func (n *names) likeliest(columns []int, position int) int {
+	for _, want := range [...]int{position + 1, 0} {
+		if i := slices.IndexFunc(columns, func(column int) bool { return n.columns[column].Position == want }); i >= 0 {
+			return columns[i]
+		}
+	}
+	return columns[0]
+}
+
+// fits reports whether a header is a spelling of a column's name or aliases.
+func (n *names) fits(name string, column int) bool {
+	return slices.Contains(n.exact[name], column) || slices.Contains(n.respelled(name), column)
+}
+
+// place settles the columns that have a position. It holds a file whose header has such a column elsewhere only.
+func (n *names) place(header []string, line int64, positions []int, taken []bool) error {
+	for i, column := range n.columns {
+		if column.Position == 0 {
+			continue
+		}
+		position := column.Position - 1
+		if position < len(header) {
+			if positions[i], taken[position] = position, true; n.fits(header[position], i) {
+				continue
+			}
+		}
+		if other := slices.IndexFunc(header, func(name string) bool {
+			return n.fits(name, i) && !slices.ContainsFunc(n.folded[records.Fold(name)], func(j int) bool { return j != i && position >= len(header) })
+		}); other >= 0 {
+			return hold(line, "column %s has position %d, but the header has %s as cell %d; correct the file, or change position",
+				column.Name, column.Position, words.Quote(header[other]), other+1)
+		}
+	}
+	return nil
 }
 
 // count returns how many columns a row names.
@@ -70,18 +107,21 @@ func (n *names) count(cells [][]byte) int {
 	return len(slices.DeleteFunc(slices.Compact(columns), func(column int) bool { return column == absent }))
 }
 
-// match returns each column's position in the header, or absent. Exact names
-// are settled first, and other spellings among what they leave.
+// match returns each column's position in the header, or absent. Declared positions
+// are settled first, then exact names, and other spellings among what they leave.
 func (n *names) match(header []string, line int64) ([]int, error) {
 	positions := slices.Repeat([]int{absent}, len(n.columns))
 	taken := make([]bool, len(header))
+	if err := n.place(header, line, positions, taken); err != nil {
+		return nil, err
+	}
 	for _, candidates := range []func(string) []int{func(name string) []int { return n.exact[name] }, n.respelled} {
 		settled := slices.Clone(positions)
 		for position, name := range header {
 			if taken[position] {
 				continue
 			}
-			columns := slices.DeleteFunc(slices.Clone(candidates(name)), func(column int) bool { return settled[column] != absent })
+			columns := slices.DeleteFunc(slices.Clone(candidates(name)), func(column int) bool { return settled[column] != absent || n.columns[column].Position != 0 })
 			if len(columns) == 0 {
 				continue
 			}

@@ -9,19 +9,18 @@ import (
 
 	"github.com/tidemark/tidemark/csvfile/cell"
 	"github.com/tidemark/tidemark/internal/records"
-	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
 // quoteFault returns the error that holds a file whose quotes leave it unclear
 // where the current record ends, or nil.
-func quoteFault(p *records.Parser, dialect records.Dialect) error {
+func (s Source) quoteFault(p *records.Parser, dialect records.Dialect) error {
 	switch {
 	case p.Flaws&records.UnclosedQuote != 0:
-		return hold(p.Line, "a quote in %s is never closed; if the file is complete, %s", quoteRecord(p), quoteFix(p, dialect))
-	case p.Flaws&records.TextAfterQuote != 0 && p.SpansLines():
+		return hold(p.Line, "a quote in %s is never closed; if the file is complete, %s", s.quoteRecord(p), quoteFix(p, dialect))
+	case hasQuoteFault(p):
 		return hold(p.Line, "a quote in %s is closed on a later line, with text after it, so rows may have run together; %s",
-			quoteRecord(p), quoteFix(p, dialect))
+			s.quoteRecord(p), quoteFix(p, dialect))
 	}
 	return nil
 }
@@ -39,19 +38,29 @@ func quoteFix(p *records.Parser, dialect records.Dialect) string {
 	return "put quotes round the whole cell, and double those inside it"
 }
 
-func quoteRecord(p *records.Parser) string {
-	return words.Quote(string(p.Raw()[:min(len(p.Raw()), 128)]))
+func hasQuoteFault(p *records.Parser) bool {
+	return p.Flaws&records.UnclosedQuote != 0 || p.Flaws&records.TextAfterQuote != 0 && p.SpansLines()
+}
+
+// joinsTabbedRows reports whether a quoted cell spans lines that look like rows of a file whose quotes are text.
+func (w *worker) joinsTabbedRows() bool {
+	return w.dialect.Delimiter == '\t' && w.Schema.CSV.Quote == "" && w.surveyed && w.parser.SpansLines() && w.parser.EachLineHas(w.isRowWidth)
 }
 
 // rejectMalformed rejects the record, or holds the file, if its shape is wrong.
 func (w *worker) rejectMalformed() bool {
 	p := &w.parser
-	if w.dialect.Delimiter == '\t' && w.Schema.CSV.Quote == "" && w.surveyed && p.SpansLines() && p.EachLineHas(w.isRowWidth) {
+	if w.joinsTabbedRows() {
 		w.err = hold(p.Line, "a quote in %s runs over lines that each have the header's number of cells, so rows may have run together; "+
-			`set csv.quote: none if quotes are text, or csv.quote: '"' if this is one row`, quoteRecord(p))
+			`set csv.quote: none if quotes are text, or csv.quote: '"' if this is one row`, w.quoteRecord(p))
 		return true
 	}
-	if w.err = quoteFault(p, w.dialect); w.err != nil {
+	if w.err = w.quoteFault(p, w.dialect); w.err != nil {
+		return true
+	}
+	if w.short && len(p.Cells) != len(w.header) {
+		w.err = hold(p.Line, "the row has %d cells, but the rows above it all have %d, and were read without the last columns; split the file there, or give all rows the same cells",
+			len(p.Cells), len(w.header))
 		return true
 	}
 	var problem, reason string
@@ -77,7 +86,8 @@ func (w *worker) rejectMalformed() bool {
 		reason += "; quotes are text while csv.quote is none"
 	}
 	if !w.rejectHeader(true) {
-		w.reject(RowError{Problem: problem, Reason: "the row " + quoteRecord(p) + " " + reason, Key: w.key(false)})
+		w.sumMalformed()
+		w.reject(RowError{Problem: problem, Reason: w.quoteRow(p) + " " + reason, Key: w.key(false)})
 	}
 	return true
 }
@@ -97,12 +107,20 @@ func (w *worker) rejectInvalid(invalid *cell.Error) {
 	if w.rejectHeader(true) {
 		return
 	}
-	w.reject(RowError{Column: invalid.Column, Problem: invalid.Problem, Reason: invalid.Reason(), Key: w.key(true)})
+	row := RowError{Column: invalid.Column, Problem: invalid.Problem, Reason: invalid.Reason(), Key: w.key(true)}
+	if w.mayMixIgnored() {
+		row.Reason, row.Key = "the cell is "+invalid.Problem, w.key(false)
+	}
+	w.reject(row)
 }
 
 func (w *worker) reject(row RowError) {
 	row.Path, row.Line = w.path, w.parser.Line
-	row.Raw = strings.ReplaceAll(string(w.parser.Raw()), "\x00", "\uFFFD")
+	if w.mayMixIgnored() {
+		row.Reason += notKept
+	} else {
+		row.Raw = strings.ReplaceAll(w.keptText(), "\x00", "\uFFFD")
+	}
 	w.chunk.Rejects = append(w.chunk.Rejects, row)
 }
 

@@ -31,9 +31,10 @@ func (w *worker) rejectHeader(invalid bool) bool {
 	kept, moved, strangers := w.compareWithHeader()
 	switch {
 	case moved > 0 && kept+moved >= 2 && (strangers == 0 || w.namesAll(false) || invalid && w.namesAll(true)):
-		w.err = hold(p.Line, "the header is repeated with other columns, or in another order, as %s; split the file there", quoteRecord(p))
+		w.err = hold(p.Line, "the header is repeated with other columns, or in another order, as %s; split the file there", w.quoteRecord(p))
 		return true
 	case kept == w.found && (kept >= 2 || w.repeatsHeader()):
+		w.repeatedHeaders++
 		w.reject(RowError{Problem: "repeating the header", Reason: "the row repeats the header; remove it, or deliver the joined files one by one"})
 		return true
 	}

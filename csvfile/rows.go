@@ -27,6 +27,9 @@ func Rows[Row any](source Source, path string, r io.Reader, rowAt func(columns [
 		switch {
 		case err == nil:
 			for _, notice := range summary.Notices {
+				if notice.Kind == "column_renamed" {
+					continue // The manifest accepts the spelling, so nobody need act.
+				}
 				place := []any{"source", source.Schema.Name, "file", MemberPath(path, notice.Member)}
 				if notice.Line != 0 {
 					place = append(place, "line", notice.Line)

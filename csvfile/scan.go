@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/tidemark/tidemark/csvfile/cell"
 	"github.com/tidemark/tidemark/internal/records"
@@ -35,7 +34,7 @@ type Chunk struct {
 // Notice is something about a readable file that its owner should know.
 type Notice struct {
 	// Kind is column_added, column_renamed, column_moved, column_dropped or
-	// encoding; or, for a doubtful reading, stray_quote, century, total_row or nested_archive.
+	// encoding; or, for a doubtful reading, stray_quote, century, position, delete_sequence, total_row or nested_archive.
 	Kind    string `json:"kind"`
 	Column  string `json:"column,omitempty"`
 	Message string `json:"message"`
@@ -50,6 +49,8 @@ type Notice struct {
 // Summary describes a file that was read to its end.
 type Summary struct {
 	Accepted, Rejected int64
+	// Skipped counts the records that match csv.footer.
+	Skipped int64
 	// Header holds the file's own column names, in its order. For a zip it is the first member's that has one.
 	Header  []string
 	Notices []Notice
@@ -115,7 +116,10 @@ func (s Source) scanMember(ctx context.Context, path string, member records.Memb
 	if err := layout.surveyRows(text); err != nil {
 		return Summary{}, withPath(err, path)
 	}
-	total := tally{layout: layout, doubts: doubts{dates: slices.Clone(layout.dates)}}
+	total, err := newTally(layout)
+	if err != nil {
+		return Summary{}, err
+	}
 	seen := newOccurrences(s.Schema)
 	var visitErr error
 	err = pipeline{layout, text, size}.run(ctx, func(w *worker) error {

@@ -55,7 +55,7 @@ func (h *headerSearch) separates(separator string, text []byte, row *headRow) bo
 	onlyDelimiterSigns := strings.Trim(signs, delimiterSigns) == ""
 	switch {
 	case h.Schema.CSV.NoHeader:
-		return signs != "" && onlyDelimiterSigns && isPalindrome(separator) && len(parts) == len(h.names.wanted)
+		return signs != "" && onlyDelimiterSigns && isPalindrome(separator) && len(parts) <= len(h.implied)
 	case signs == "":
 		return delimiter == "|" // Spreadsheets write the other delimiters twice round a spacer column.
 	case slices.ContainsFunc(row.cells, func(name string) bool { return h.names.exact[name] != nil && strings.ContainsAny(name, signs) }):

@@ -43,7 +43,7 @@ func (l *layout) commonWidth(head records.Block) (width, rows int) {
 	var p records.Parser
 	counts := map[int]int{}
 	for p.Reset(head, l.dialect); rows < surveyedRows && p.Next(); {
-		if p.Blank() {
+		if p.Blank() || l.footer.matches(&p) {
 			continue
 		}
 		if rows++; len(p.Cells) >= l.width && !slices.ContainsFunc(p.Cells[l.width:], isFilled) {

@@ -15,6 +15,12 @@ type tally struct {
 	problems []problemCount
 	filled   []int64 // as in worker
 	doubts   doubts
+	controls controls
+}
+
+func newTally(l *layout) (*tally, error) {
+	controls, err := l.newControls()
+	return &tally{layout: l, doubts: doubts{dates: slices.Clone(l.dates)}, controls: controls}, err
 }
 
 type problemCount struct {
@@ -26,6 +32,7 @@ func (t *tally) add(w *worker) {
 	t.accepted += int64(w.chunk.Rows.Len())
 	t.rejected += int64(len(w.chunk.Rejects))
 	t.doubts.add(w.doubts)
+	t.controls.add(w.footers)
 	for _, row := range w.chunk.Rejects {
 		i := slices.IndexFunc(t.problems, func(p problemCount) bool { return p.first.Problem == row.Problem && p.first.Column == row.Column })
 		if i < 0 {
@@ -43,7 +50,10 @@ func (t *tally) add(w *worker) {
 }
 
 func (t *tally) summary(encodingWarning string) Summary {
-	summary := Summary{Accepted: t.accepted, Rejected: t.rejected, Notices: append(t.doubtNotices(), t.drift(t.filled)...)}
+	if t.empty {
+		return Summary{Skipped: t.controls.skipped}
+	}
+	summary := Summary{Accepted: t.accepted, Rejected: t.rejected, Skipped: t.controls.skipped, Notices: append(t.doubtNotices(), t.drift(t.filled)...)}
 	if !t.Schema.CSV.NoHeader {
 		summary.Header = t.header
 	}
@@ -65,6 +75,13 @@ func (t *tally) verdict() error {
 			return err
 		}
 	}
+	if err := t.checkRejects(); err != nil {
+		return err
+	}
+	return t.controls.verdict(t.footer)
+}
+
+func (t *tally) checkRejects() error {
 	rows, limit := t.accepted+t.rejected, t.Schema.RejectLimit()
 	// The margin keeps a share that is exactly the limit from being rounded over it.
 	if t.rejected == 0 || float64(t.rejected)/float64(rows) <= limit*(1+1e-12) {

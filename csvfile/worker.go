@@ -18,6 +18,10 @@ type worker struct {
 	// filled holds, for each of the layout's extras, the first line that has a value in it, or 0.
 	filled []int64
 	doubts doubts
+	// footers holds the chunk's footers and sums. Adders has an entry for each sum, which is nil for the count of rows.
+	footers         footerLog
+	adders          []*adder
+	repeatedHeaders int
 	// splitQuoteLines lists the rows that have split quotes, accepted or not.
 	splitQuoteLines []int64
 	// lastOffset is where the last row so far starts.
@@ -63,6 +67,7 @@ func newWorker(l *layout) *worker {
 	w.cells = append(append(w.cells[:0], l.constants...), make([][]byte, len(l.extras))...)
 	w.filled = append(w.filled[:0], make([]int64, len(l.extras))...)
 	w.doubts, w.splitQuoteLines = doubts{dates: append(w.doubts.dates[:0], l.dates...)}, w.splitQuoteLines[:0]
+	w.err = w.startSums()
 	return w
 }
 

@@ -44,7 +44,8 @@ func (st *stager) parse(file ledger.File, r *plan.Reading) (err error) {
 			}
 			return st.appendRows(chunk, r)
 		})
-		r.Version.Notices = summary.Notices
+		r.Version.Notices, r.Findings.Footers = summary.Notices, summary.Skipped
+		r.Version.Skipped += summary.Skipped
 		return err
 	})
 	return err

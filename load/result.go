@@ -36,7 +36,7 @@ type Counts struct {
 	// RowsRead is accepted, rejected and skipped rows together.
 	RowsRead     int64 `json:"rows_read"`
 	RowsRejected int64 `json:"rows_rejected"`
-	// RowsSkipped were below the window of strategy watermark.
+	// RowsSkipped were below the window of strategy watermark, or match csv.footer.
 	RowsSkipped int64 `json:"rows_skipped"`
 	// RowsLate were below the mark when they arrived, skipped or not.
 	RowsLate  int64 `json:"rows_late"`

@@ -16,6 +16,9 @@ const maxKinds = 200
 // Findings is what a run has to warn of. Rejects and notices are summed up by
 // kind, so that a run never floods its log.
 type Findings struct {
+	// Footers counts the skipped records that are not data, and so need no warning.
+	Footers int64
+
 	rejects, notices []tally
 	// outranked lists new snapshots that come before one from an earlier run.
 	outranked []string
@@ -59,6 +62,9 @@ func (f *Findings) Reject(row *csvfile.RowError) {
 
 func (f *Findings) notice(path string, notices ...csvfile.Notice) {
 	for _, n := range notices {
+		if n.Kind == "column_renamed" {
+			continue // The manifest accepts the spelling, so only status shows it.
+		}
 		routine := strings.HasPrefix(n.Kind, "column_")
 		f.notices = addTally(f.notices, tally{problem: n.Message, count: 1, routine: routine, path: csvfile.MemberPath(path, n.Member), line: n.Line})
 	}
@@ -83,6 +89,7 @@ func (f Findings) plus(more Findings) Findings {
 		return tallies
 	}
 	return Findings{
+		Footers: f.Footers + more.Footers,
 		rejects: sum(f.rejects, more.rejects), notices: sum(f.notices, more.notices),
 		outranked: append(slices.Clip(f.outranked), more.outranked...), forgotten: append(slices.Clip(f.forgotten), more.forgotten...),
 		passedOver: append(slices.Clip(f.passedOver), more.passedOver...),
