@@ -103,6 +103,9 @@ var feedEdits = []edit{
 	{"file_date", "- on on", true},
 	{"ready_file", "- on", false},
 	{"delete_when", "D any -", true},
+	{"missing_columns", "- hold", false},
+	{"new_columns", "- ignore", false},
+	{"footer", "- - on", false},
 }
 
 type generator struct {
