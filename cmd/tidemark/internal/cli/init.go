@@ -19,7 +19,7 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init DIR",
 		Short: "Draft a manifest from real files",
 		Long: `Read the files in a landing folder, group them into sources, and draft a manifest.
-Its comments ask what the data cannot decide.
+The draft is tried on every row, and loses none. Its comments ask what the data cannot decide.
 
 The draft goes to the file that -m names, which must not exist; "-m -" prints it.`,
 		Example: `  tidemark init landing

@@ -1,16 +1,19 @@
 // Package infer drafts a manifest from real files.
 //
-// [Draft] samples each file (sample.go), groups the files into sources
-// (group.go), lines up their columns (columns.go), chooses types (types.go,
-// dates.go) and proposes a key (key.go). It then reads the files with the
-// draft, and reports the outcome in a comment. Where the data cannot decide,
-// the draft takes the choice that loses least, and asks.
+// [Draft] samples each file (sample.go, survey.go), finds its dialect, header
+// and footer, groups the files into sources (group.go, order.go), lines up their
+// columns (columns.go) and chooses types (types.go). Those are guesses. The real
+// reader then reads every row with them, and what costs a row gives way to
+// something safer (trial.go). A key is likewise picked from the samples
+// (candidates.go), studied on all rows (study.go), and kept only if they bear it
+// out (key.go). Where the data cannot decide, the draft loses no row, and asks.
 package infer
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"regexp"
@@ -21,22 +24,52 @@ import (
 	"github.com/tidemark/tidemark/schema"
 )
 
+// limits bound the memory that a draft takes.
+type limits struct {
+	// sampleBytes of text are shared between the files, but each gets fileBytes.
+	sampleBytes, fileBytes int
+	// hashes is how many keys of one file are compared at once. A larger file is read once for each share.
+	hashes int64
+	// sightings is how many rows are followed from file to file.
+	sightings int64
+}
+
+var usualLimits = limits{sampleBytes: 24 << 20, fileBytes: 8 << 10, hashes: 1 << 23, sightings: 1 << 18}
+
 // source is a drafted source.
 type source struct {
-	name, glob string
-	files      []*sample
-	csv        schema.CSV
-	columns    []*column
+	folder fs.FS
+	limits limits
 
-	key                   []*column
-	sequenceBy, watermark *column
-	// notes holds the comments to write above each setting.
-	notes map[string][]string
+	name  string
+	globs []string
+	// files and paths are in the order of delivery. A zip is one path, and a file for each member.
+	files []*sample
+	paths []string
+	// dates is nil unless every path has one.
+	dates     *dating
+	fileDate  schema.FileDate
+	readyFile string
+
+	csv     schema.CSV
+	footers map[string]footerKind
+	columns []*column
+	// outcome is that of reading the files with no key.
+	outcome *trial
+
+	choice
+	watermark *column
+	comments  notes
 }
 
-func (s *source) note(setting, format string, args ...any) {
-	s.notes[setting] = append(s.notes[setting], fmt.Sprintf(format, args...))
+// notes holds the comments to write above each setting.
+type notes map[string][]string
+
+func (n notes) add(setting, format string, args ...any) {
+	n[setting] = append(n[setting], fmt.Sprintf(format, args...))
 }
+
+func (s *source) note(setting, format string, args ...any) { s.comments.add(setting, format, args...) }
 
 // Draft returns a commented manifest for the CSV files in and under dir, which
 // is the landing folder that its globs are relative to.
@@ -46,40 +79,39 @@ func Draft(dir string) ([]byte, error) {
 	} else if !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file; name the folder that holds it", dir)
 	}
-	text, err := draft(os.DirFS(dir))
+	text, err := draft(os.DirFS(dir), usualLimits)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
 	return text, nil
 }
 
-func draft(folder fs.FS) ([]byte, error) {
+func draft(folder fs.FS, limits limits) ([]byte, error) {
 	paths, leftOut, err := listFiles(folder)
 	if err != nil {
 		return nil, err
 	}
 	var samples []*sample
 	for _, name := range paths {
-		if s, err := readSample(folder, name, max(sampleBytes/len(paths), minSampleBytes)); err != nil {
+		if found, err := readSamples(folder, name, limits.sampleBytes/len(paths), limits.fileBytes); err != nil {
 			leftOut = append(leftOut, name+": "+err.Error())
 		} else {
-			samples = append(samples, s)
+			samples = append(samples, found...)
 		}
 	}
 	if len(samples) == 0 {
-		const hint = "no CSV file to draft from (.csv, .tsv, .psv, .tab, .txt or .dat, with or without .gz)"
+		const hint = "no CSV file to draft from (.csv, .tsv, .psv, .tab, .txt or .dat, also as .gz, .zst or .zip)"
 		return nil, errors.New(strings.Join(append([]string{hint}, firstFew(leftOut)...), "\n  "))
 	}
 	sources := groupFiles(samples)
 	for _, s := range sources {
-		s.chooseDialect()
-		s.alignColumns()
-		s.chooseTypes()
-		s.addFileDate()
-		s.proposeKey()
-		if err := s.try(folder); err != nil {
+		s.folder, s.limits = folder, limits
+		if err := s.draft(); err != nil {
 			return nil, err
 		}
+	}
+	for _, s := range sources {
+		s.suggestReferences(sources)
 	}
 	text := render(sources, leftOut)
 	if _, err := manifest.Parse("draft", text); err != nil {
@@ -88,7 +120,28 @@ func draft(folder fs.FS) ([]byte, error) {
 	return text, nil
 }
 
-var csvExtension = regexp.MustCompile(`(?i)(\.(csv|tsv|psv|tab|txt|dat))+(\.gz)*$|\.gz$`)
+func (s *source) draft() error {
+	s.orderFiles()
+	s.chooseDialect()
+	s.findFooters()
+	s.alignColumns()
+	s.chooseTypes()
+	s.addDateColumn()
+	s.csv.Footer = s.footerPattern(true)
+	if err := s.settle(); err != nil {
+		return err
+	}
+	if err := s.chooseKey(); err != nil {
+		return err
+	}
+	s.chooseFileDate()
+	s.proposeWatermark()
+	s.suggestDeleteColumn()
+	s.report()
+	return nil
+}
+
+var csvExtension = regexp.MustCompile(`(?i)(\.(csv|tsv|psv|tab|txt|dat))+(\.(gz|zst|zip))*$|\.(gz|zst|zip)$`)
 
 // listFiles returns the files that may be CSV, in file order, and a line about each other one.
 func listFiles(folder fs.FS) (paths, leftOut []string, err error) {
@@ -101,7 +154,7 @@ func listFiles(folder fs.FS) (paths, leftOut []string, err error) {
 		switch {
 		case ignored && entry.IsDir():
 			return fs.SkipDir
-		case ignored || entry.IsDir():
+		case ignored || entry.IsDir() || slices.Contains(readyNames, entry.Name()):
 		case !isRegular(folder, name):
 			leftOut = append(leftOut, name+": not a regular file")
 		case csvExtension.MatchString(name):
@@ -119,6 +172,8 @@ func isRegular(folder fs.FS, name string) bool {
 	info, err := fs.Stat(folder, name)
 	return err == nil && info.Mode().IsRegular()
 }
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 func firstFew(lines []string) []string {
 	const most = 8

@@ -29,7 +29,7 @@ func (f files) folder() fstest.MapFS {
 // that starts with ! must be absent.
 func expect(t *testing.T, f files, parts ...string) {
 	t.Helper()
-	text, err := draft(f.folder())
+	text, err := draft(f.folder(), usualLimits)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,6 +70,21 @@ func TestTypes(t *testing.T) {
 		"1/22/20 5:00 PM|2026-07-01T10:00:00":  {`v, type: timestamp, formats: ["M/d/yy h:mm a"]}`},
 		"03-Apr-26":                            {"v, type: date, formats: [d-MMM-yy]}"},
 		"1.13.20|1.2.10":                       {"v, type: string}", "!date_order", "!day first"},
+		"$40.00|($7.25)|-$7,971.39|12":         {`v, type: decimal, precision: 18, scale: 2, unit: "$"}`},
+		"$1,234|$5":                            {`v, type: decimal, precision: 18, scale: 2, unit: "$"}`, `decimal: "."`},
+		"1.234,50 EUR|9,10- EUR":               {"unit: EUR}", `decimal: ","`},
+		"2.9%|10%":                             {`unit: "%"}`},
+		"(7.25)|9.10-":                         {"v, type: decimal, precision: 18, scale: 2}"},
+		"0000012.50|0000100.00":                {"v, type: decimal"},
+		"$5.00|€5.00":                          {"v, type: string}", "different units"},
+		"A12|A13":                              {"v, type: string}"},
+		"t|f":                                  {"v, type: bool}"},
+		"Yes|No|":                              {"v, type: bool}"},
+		"F|F":                                  {"v, type: string}"},
+		"NO|NO|SE":                             {"v, type: string}"},
+		"Sim|Não":                              {"v, type: bool, true_values: [Sim], false_values: [Não]}"},
+		"25-DEC-99|01-JAN-26":                  {"century_start: 1950", "1950 to 2049?"},
+		"1782907200|1782907300":                {"v, type: int}"},
 		"|":                                    {"v, type: string}", "What is its type?"},
 	} {
 		t.Run(values, func(t *testing.T) {
@@ -88,18 +103,95 @@ func TestDialects(t *testing.T) {
 		want []string
 	}{
 		"spreadsheet": {"Relat\xf3rio;;\r\nM\xeas:;Julho;\r\n;;\r\nC\xf3digo;Pre\xe7o (\x80);Dia\r\n1;1,5;25/04/2026\r\n2;2,25;26/04/2026\r\n",
-			[]string{"2 rows accepted", "key: [codigo]", "{name: preco, type: decimal", "Windows-1252", "';'", "!skip_rows"}},
-		"title that passes as data": {"Report,,\nid,a,b\nx,y,z\n", []string{"skip_rows: 1", "1 row accepted"}},
-		"no header":                 {"1|Ana|2026-07-01\n2|Rui|2026-07-02\n", []string{`{delimiter: "|", header: false}`, "2 rows accepted", "column_3, type: date"}},
-		"years for names":           {"country,2025,2026\nPT,1,2\n", []string{`name: "2025"`, "!header: false"}},
-		"sep line":                  {"sep=;\nid;v\n1;a\n", []string{"1 row accepted", "name: v"}},
-		"backslashes":               {"id,v\n1,\"a \\\"b\\\" c\"\n", []string{`escape: '\'`}},
-		"an index column":           {",id,v\n0,5,a\n1,6,b\n", []string{"key: [id]", "2 rows accepted"}},
-		"awkward names":             {"#,Amount,Amount %,null,\"a\nb: {c}\"\n1,2,3,4,5\n", []string{`aliases: ["#"]`, `amount_2, type: int, aliases: ["Amount %"]`, `name: "null"`}},
-		"two date orders":           {"id,a,b\n1,25/04/2026,04/25/2026\n", []string{"formats: [d/M/yyyy]", "formats: [M/d/yyyy]", "!date_order"}},
-		"NA as text and as nothing": {"id,n,land\n1,NA,NA\n2,5,PT\n", []string{`"n", type: string`, "list it in nulls"}},
+			[]string{"2 rows accepted", "key: [codigo]", "{name: preco, type: decimal", "encoding: windows-1252", "';'", "!skip_rows"}},
+		"title that passes as data":   {"Report,,\nid,a,b\nx,y,z\n", []string{"skip_rows: 1", "1 row accepted"}},
+		"no header":                   {"1|Ana|2026-07-01\n2|Rui|2026-07-02\n", []string{`{delimiter: "|", header: false}`, "2 rows accepted", "column_3, type: date"}},
+		"years for names":             {"country,2025,2026\nPT,1,2\n", []string{`name: "2025"`, "!header: false"}},
+		"sep line":                    {"sep=;\nid;v\n1;a\n", []string{"1 row accepted", "name: v"}},
+		"backslashes":                 {"id,v\n1,\"a \\\"b\\\" c\"\n", []string{`escape: '\'`}},
+		"an index column":             {",id,v\n0,5,a\n1,6,b\n", []string{"key: [id]", "2 rows accepted", "column_1, type: int, position: 1}"}},
+		"a repeated header":           {"id,Amount,Amount\n1,5,a\n", []string{"amount, type: int, position: 2}", "amount_2, type: string, position: 3}"}},
+		"a full last row of words":    {"name,,city\nAna,,Porto\nRui,,Faro\nEva,chair,Braga\n", []string{"3 rows accepted", "name: city", "position: 2"}},
+		"a row of words among values": {"day,n\nsoon,many\n2026-07-01,1\n2026-07-02,2\n", []string{"3 rows accepted", "name: day"}},
+		"no header, and words":        {"Ana,PT,x\nRui,PT,y\nEva,PT,z\n", []string{"header: false", "3 rows accepted"}},
+		"no header, and one number":   {"Ana,Porto,PT,a,5\nRui,Faro,ES,b,6\n", []string{"header: false", "2 rows accepted"}},
+		"a summary above": {"Description,,Summary Amt.\nBeginning balance,,10.00\nEnding balance,,7.00\n\nDate,Description,Amount,Balance\n2026-07-01,tea,-3.00,7.00\n",
+			[]string{"1 row accepted", "name: balance"}},
+		"record types":         {"H|20260701|ERP\nD|1|5.00\nD|2|7.50\nT|2|12.50\n", []string{"skip_rows: 1", "2 rows accepted", `footer: '^T\|(?P<rows>[^\|]*)\|(?P<column_3>[^\|]*)$'`}},
+		"a long delimiter":     {"id~|~v\n1~|~a|b\n2~|~c\n", []string{`delimiter: "~|~"`, "2 rows accepted", "name: v,"}},
+		"two bars":             {"id||v\n1||a\n2||c\n", []string{`delimiter: "||"`, "!column_2"}},
+		"a rare delimiter":     {"id\x01v\n1\x01a\n", []string{`delimiter: "\x01"`, "name: v,"}},
+		"single quotes":        {"'id','v'\n1,'a,b'\n2,'c'\n", []string{`quote: "'"`, "2 rows accepted"}},
+		"quotes that are text": {"id\tv\n1\t\"a\n2\tb\n3\t\"big\" box\n", []string{"quote: none", "3 rows accepted"}},
+		"stray quotes":         {"id,a,b\n1,5\" nail,6\"\n", []string{`quote: '"'`}},
+		"bcp's NUL":            {"id,v,n\n1,\x00,5\n2,b,\x00\n", []string{"2 rows accepted", `"n", type: int`}},
+		"counted times": {"id,created_at,ts,due_date,days\n1,1782907200,1782907200250,46204,46204\n",
+			[]string{"created_at, type: timestamp, formats: [epoch_seconds]", "ts, type: timestamp, formats: [epoch_millis]", "due_date, type: date, formats: [excel_serial]", "days, type: int"}},
+		"a name that the draft needs": {"source_file,v\na,1\na,1\n", []string{"source_file_2, type: string, aliases: [source_file]"}},
+		"awkward names":               {"#,Amount,Amount %,null,\"a\nb: {c}\"\n1,2,3,4,5\n", []string{`aliases: ["#"]`, `amount_2, type: int, aliases: ["Amount %"]`, `name: "null"`}},
+		"two date orders":             {"id,a,b\n1,25/04/2026,04/25/2026\n", []string{"formats: [d/M/yyyy]", "formats: [M/d/yyyy]", "!date_order"}},
+		"NA as text and as nothing":   {"id,n,land\n1,NA,NA\n2,5,PT\n", []string{`"n", type: string`, "list it in nulls"}},
 	} {
 		t.Run(name, func(t *testing.T) { expect(t, files{"a.csv": c.file}, c.want...) })
+	}
+}
+
+func TestFooters(t *testing.T) {
+	for file, want := range map[string][]string{
+		"id,n\n1,5\n2,7\nTRAILER,2,12\n":                                        {`footer: '^TRAILER,(?P<rows>"[^"]*"|[^,]*),(?P<n>"[^"]*"|[^,]*)$'`, "2 rows accepted"},
+		"id,n\n1,5\n2,7\nTRL0000002\n":                                          {`footer: '^TRL(?P<rows>\d+)$'`},
+		"id,n\n1,5\n2,7\nTotal,99\n":                                            {`footer: '^Total,(?:"[^"]*"|[^,]*)$'`, "id, type: int"},
+		"id,n\n1,5\n2,7\nTotal,12\nPrinted on 3 May\n":                          {"(?P<n>", "Printed on", "2 rows accepted"},
+		"id,n\n1,5\nTotal,5\n2,7\n3,1\nTotal,8\n":                               {`footer: '^Total,(?:"[^"]*"|[^,]*)$'`, "3 rows accepted"},
+		"shop,n\na,5\nb,7\nTotal,12\n":                                          {"(?P<n>", "2 rows accepted"},
+		"shop,day,n\na,mon,5\nb,tue,7\n,,12\n":                                  {`footer: '^,,(?P<n>"[^"]*"|[^,]*)$'`},
+		"firm,n\nBP,5\nShell,7\nTotal,9\n":                                      {"!footer:", "3 rows accepted", "Is the last row a total?"},
+		"firm,note,n\nBP,a,5\nTotal Wine,,9\n":                                  {"!footer:", "2 rows accepted"},
+		"id,v\n--,-\n1,a\n2,b\n\n(2 rows affected)\n":                           {"(?P<rows>", "2 rows accepted", "key: [id]"},
+		"day,v,n\n2026-07-01,a,5\n2026-07-02,b,7\nTransactions Total,\"\",12\n": {"(?P<n>", "2 rows accepted"},
+		"ticker,n\nA,5\nF,7\nT,9\n":                                             {"!footer:", "3 rows accepted"},
+		"id,a,n\n1,x,5\n2,y,7\n,,9\n":                                           {"!footer:", "3 rows accepted"},
+	} {
+		t.Run(file, func(t *testing.T) { expect(t, files{"a.csv": file}, want...) })
+	}
+}
+
+func TestDeliveries(t *testing.T) {
+	const keyless = "!\n    key:"
+	for name, c := range map[string]struct {
+		files files
+		want  []string
+	}{
+		"an ID before a date or a name": {files{"a.csv": "date,name,ID\n2026-07-01,Ana,5\n2026-07-02,Rui,6\n"}, []string{"\n    key: [id]"}},
+		"an ID with gaps":               {files{"a.csv": "id,name\n1,Ana\n,Rui\n"}, []string{keyless, "empty in 1 row"}},
+		"an ID that repeats":            {files{"a.csv": "id,name\n1,Ana\n1,Ana\n"}, []string{keyless}},
+		"a name that is unique so far":  {files{"a.csv": "name,age\nAna,5\nRui,6\n"}, []string{keyless, "# key: [name]"}},
+		"row numbers":                   {files{"a1.csv": "id,v\n1,a\n2,b\n", "a2.csv": "id,v\n1,c\n2,d\n"}, []string{"key: [id, source_file]", "from: file"}},
+		"updates":                       {files{"a1.csv": "id,name,n\n1,Ana,1\n2,Rui,2\n3,Eva,3\n", "a2.csv": "id,name,n\n2,Rui,5\n3,Eva,6\n"}, []string{"key: [id]", "!\n    snapshot"}},
+		"a customer who comes back": {files{"a1.csv": "customer_id,name,day,paid\n7,Ana,2026-07-01,1.50\n", "a2.csv": "customer_id,name,day,paid\n7,Ana,2026-07-02,2.50\n"},
+			[]string{"key: [customer_id, day]"}},
+		"versions with no operation":   {files{"a.csv": "id,v,updated\n1,a,2026-07-01\n1,b,2026-07-02\n"}, []string{"key: [id, updated]", "to sequence_by"}},
+		"changes with no time":         {files{"a.csv": "op,id,v\nI,1,a\nU,1,b\nD,1,\n"}, []string{keyless, "# duplicate_keys: last", "add a key and:"}},
+		"amounts that no key can hold": {files{"a.csv": "day,payee,debit,credit\n2026-07-01,tea,2.40,\n2026-07-01,tea,,9.00\n"}, []string{keyless}},
+		"credits and debits":           {files{"a.csv": "id,side\n1,C\n2,D\n"}, []string{"!delete_when"}},
+		"deleted_at":                   {files{"a.csv": "id,deleted_at\n1,\n2,2026-07-01\n"}, []string{"# delete_when: {column: deleted_at, not_null: true}"}},
+		"is_deleted":                   {files{"a.csv": "id,IsDeleted\n1,False\n2,True\n"}, []string{"# delete_when: {column: is_deleted, values: [true]}"}},
+		"a list by name": {files{"m_31-01-2026.csv": "Name,Sector\nA,x\nB,y\nC,y\n", "m_01-02-2026.csv": "Name,Sector\nA,x\nC,y\nD,z\n"},
+			[]string{"\n    key: [name]", "\n    snapshot: true", "format: dd-MM-yyyy}", "!from_file"}},
+		"a list that is sent again": {files{"m_2026-01-31.csv": "id,v\n1,a\n2,b\n3,c\n", "m_2026-01-31 (1).csv": "id,v\n1,a\n3,c\n"}, []string{"\n    snapshot: true", "!file_date:"}},
+		"lists side by side":        {files{"m/north.csv": "id,v\n1,a\n2,b\n3,c\n", "m/south.csv": "id,v\n1,a\n3,c\n"}, []string{"!\n    snapshot"}},
+		"months by name":            {files{"m_Jan_2026.csv": "id,v\n1,a\n", "m_Feb_2026.csv": "id,v\n2,a\n"}, []string{"files: m_*.csv", "format: MMM_yyyy}"}},
+		"a folder that is not ready": {files{"t/2026-07-01/part-0.csv": "id\n1\n", "t/2026-07-01/_SUCCESS": "", "t/2026-07-02/part-0.csv": "id\n2\n"},
+			[]string{"ready_file: _SUCCESS", "Tried on 1 file", "!Left out"}},
+		"a first load with no operation": {files{"t/LOAD00000001.csv": "id,v\n1,a\n", "t/2026/01/02/20260102-101500123.csv": "Op,id,v\nU,1,b\n"},
+			[]string{"files: [t/LOAD*.csv, t/**/2*.csv]", "key: [id]", "!\n    missing_columns"}},
+		"no header, and a new column": {files{"a1.csv": "1,a\n2,b\n", "a2.csv": "3,c,EUR\n"}, []string{"Tried on 2 files: 3 rows", "column_3", "!\n    missing_columns"}},
+		"a zip of parts":              {files{"a.zip": zipOf(files{"1.csv": "id,v\n1,a\n", "2.csv": "v,id\nb,2\n"})}, []string{"files: a*.zip", "2 rows accepted", "key: [id]"}},
+		"a zip of tables":             {files{"a.csv": "id\n1\n", "b.zip": zipOf(files{"1.csv": "id,v\n1,a\n", "2.csv": "k,w\nb,2\n"})}, []string{"b.zip: its members are different tables"}},
+		"related tables": {files{"customers.csv": "id,name\n1,Ana\n", "orders.csv": "OrderID,CustomerID,total\n5,1,2.50\n"},
+			[]string{"# references: [{source: customers, columns: [customer_id]}]", "key: [order_id]"}},
+	} {
+		t.Run(name, func(t *testing.T) { expect(t, c.files, c.want...) })
 	}
 }
 
@@ -128,7 +220,7 @@ func TestKeys(t *testing.T) {
 			"key: [day, store]", "!from_file")
 	})
 	t.Run("a name's date may swap", func(t *testing.T) {
-		expect(t, files{"01-02-2026.csv": "store,sold\na,1\n", "01-03-2026.csv": "store,sold\na,2\n"}, "file_date, type: string", "[dd-MM-yyyy] or [MM-dd-yyyy]")
+		expect(t, files{"01-02-2026.csv": "store,sold\na,1\n", "01-03-2026.csv": "store,sold\na,2\n"}, "file_date, type: string", "[MM-dd-yyyy] or [dd-MM-yyyy]")
 	})
 }
 
@@ -140,7 +232,7 @@ func TestEachFileGoesToOneSource(t *testing.T) {
 		".hidden.csv": "x", "book.xlsx": "PK", "fake.csv": "%PDF-1.7", "empty.csv": "", "README.txt": "About these files\nThey come daily\n",
 	}
 	expect(t, f, "Left out: book.xlsx", "fake.csv: the file is a PDF", "Left out: README.txt", "!hidden", "files: customers*.csv", `"sales_[0-9]*{.CSV,.csv}"`, `"\\[eu\\] a?b/*/*/*.tsv"`)
-	text, _ := draft(f.folder())
+	text, _ := draft(f.folder(), usualLimits)
 	parsed, err := manifest.Parse("draft", text)
 	if err != nil {
 		t.Fatal(err)
@@ -155,19 +247,15 @@ func TestEachFileGoesToOneSource(t *testing.T) {
 	}
 }
 
-func TestRareMistakesDoNotSpoilTheDraft(t *testing.T) {
-	f := files{"t/1.csv": "tx_id,updated_at,customer,paid,op\nnot known,soon,x,maybe,I\n", "t/2.csv": "Client,tx_id,updated_at,paid,system\n"}
+func TestARareValueCostsNoRow(t *testing.T) {
+	f := files{"t/1.csv": "tx_id,updated_at,customer,paid,op\n", "t/2.csv": "Client,tx_id,updated_at,paid,system\n"}
 	for i := range 1000 {
-		f["t/1.csv"] += fmt.Sprintf("%d,2026-07-01 10:00:00.%d,name%d,true,I\n", i%900, i, i)
+		f["t/1.csv"] += fmt.Sprintf("%d,2026-07-01 10:00:00.%03d,name%d,true,I\n", i%900, i, i)
 		f["t/2.csv"] += fmt.Sprintf("name%d,%d,2026-07-02 10:00,false,web\n", i, i)
 	}
-	text, err := draft(f.folder())
-	for _, part := range []string{"tx_id, type: int", "paid, type: bool", `such as "not known"`, "2000 rows accepted, 1 rejected",
-		"key: [tx_id]", "sequence_by: [updated_at]", "aliases: [customer]", "name: op,", "name: system,"} {
-		if !strings.Contains(string(text), part) {
-			t.Errorf("no %q in\n%s%v", part, text, err)
-		}
-	}
+	f["t/1.csv"] += "5,2026-07-01 11:00,x,maybe,U\n"
+	expect(t, f, "tx_id, type: int", "paid, type: string", `type bool? It would reject 1 row, for values such as "maybe"`, "2001 rows accepted",
+		"key: [tx_id]", "sequence_by: [updated_at]", "aliases: [customer]", "name: op,", "name: system,")
 }
 
 func TestManyNamesWithOneHeaderAreOneSource(t *testing.T) {
@@ -215,7 +303,7 @@ func TestAwkwardFilesGiveAValidDraft(t *testing.T) {
 			w.Flush()
 			f[pick(names)+".csv"] = text.String()
 		}
-		if _, err := draft(f.folder()); err != nil {
+		if _, err := draft(f.folder(), usualLimits); err != nil {
 			t.Errorf("%q: %v", f, err)
 		}
 	}
@@ -230,7 +318,7 @@ func FuzzDraft(f *testing.F) {
 		if name = "f" + name; !filepath.IsLocal(name) || filepath.ToSlash(filepath.Clean(name)) != name || strings.ToValidUTF8(name, "") != name {
 			return
 		}
-		if _, err := draft(files{name + "1.csv": first, name + "2.csv": second}.folder()); err != nil && !strings.Contains(err.Error(), "no CSV file") {
+		if _, err := draft(files{name + "1.csv": first, name + "2.csv": second}.folder(), usualLimits); err != nil && !strings.Contains(err.Error(), "no CSV file") {
 			t.Fatal(err)
 		}
 	})

@@ -2,246 +2,254 @@ package infer
 
 import (
 	"cmp"
-	"hash/maphash"
 	"slices"
-	"strings"
 
 	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
 )
 
-const (
-	// maxKeyParts bounds the search for a key, and maxKeyText a part's bytes.
-	maxKeyParts, maxKeyText = 10, 100
-	// tolerance is the share of rows that may contradict a proposal: real files have a few.
-	tolerance = 0.02
-)
-
-// keySearch counts the rows that a key would merge. Equal rows count as one.
-type keySearch struct {
-	*source
-	rows int
-	// hashes holds a hash of each cell, by column; the nil column is the file.
-	hashes map[*column][]uint64
-	// distinct counts the different rows of each file, summed.
-	distinct int
+// choice is a key, and the settings and comments that go with it. The zero value keeps every row.
+type choice struct {
+	key        []*column
+	sequenceBy *column
+	snapshot   bool
+	// inParts tells that the files of one date are one snapshot.
+	inParts bool
+	notes   notes
 }
 
-func newKeySearch(s *source) *keySearch {
-	k := &keySearch{source: s, hashes: map[*column][]uint64{}}
-	for i, f := range s.files {
-		k.rows += len(f.rows)
-		k.hashes[nil] = append(k.hashes[nil], slices.Repeat([]uint64{uint64(i)}, len(f.rows))...)
-	}
-	seed := maphash.MakeSeed()
-	for _, c := range s.columns {
-		hashes := make([]uint64, 0, k.rows)
-		for text := range s.cells(c) {
-			hashes = append(hashes, maphash.String(seed, text))
-		}
-		k.hashes[c] = hashes
-	}
-	k.distinct = k.countKeys(append([]*column{nil}, s.columns...))
-	return k
-}
-
-func (k *keySearch) countKeys(parts []*column) int {
-	keys := make([]uint64, k.rows)
-	for _, part := range parts {
-		for row, hash := range k.hashes[part] {
-			keys[row] = keys[row]*0x9E3779B97F4A7C15 + hash
-		}
-	}
-	slices.Sort(keys)
-	return len(slices.Compact(keys))
-}
-
-// merged counts the rows that share their key with a different row of their file.
-func (k *keySearch) merged(parts ...*column) int {
-	return k.distinct - k.countKeys(append([]*column{nil}, parts...))
-}
-
-// recurring counts the rows whose key an earlier file has too.
-func (k *keySearch) recurring(parts ...*column) int {
-	return k.distinct - k.merged(parts...) - k.countKeys(parts)
-}
-
-func (k *keySearch) few(rows int) bool { return float64(rows) <= tolerance*float64(k.rows) }
-
-// empties counts the rows in which a column is NULL.
-func (s *source) empties(c *column) int {
-	return s.countCells(c, func(text string) bool {
-		return text == "" || slices.Contains(s.csv.Nulls, text) || c.Type != schema.String && isNull(text)
-	})
-}
-
-func (s *source) isFull(c *column) bool { return s.negligible(s.empties(c)) }
-
-func (s *source) proposeKey() {
+// chooseKey takes the first key that all the rows bear out, or none.
+func (s *source) chooseKey() error {
 	k := newKeySearch(s)
-	s.sequenceBy = s.find(func(c *column) bool { return c.isTime() && c.nameHasWord(changeWords) && s.isFull(c) })
-	if id := k.findID(); id != nil {
-		s.key = []*column{id}
-	} else {
-		s.key = k.findComposite()
-	}
-	k.addPeriod()
-	slices.SortFunc(s.key, func(a, b *column) int { return cmp.Compare(slices.Index(s.columns, a), slices.Index(s.columns, b)) })
-	if slices.Contains(s.key, s.sequenceBy) {
-		s.sequenceBy = nil
-	}
-	for _, c := range s.key {
-		if empties := s.empties(c); empties > 0 && c.Type == schema.String && len(s.key) > 1 {
-			c.Default = new("")
-			c.note("Empty in %s; the default lets it be part of the key.", words.PluralUngrouped(empties, "row"))
+	candidates := k.candidates()
+	for _, c := range candidates {
+		chosen, err := k.judge(c)
+		if err == nil && chosen != nil {
+			err = s.adopt(*chosen)
+		}
+		if err != nil || s.key != nil {
+			return err
+		}
+		if c.named && (k.operation != nil || k.changed != nil) {
+			break // Any other key would hide that these rows are changes.
 		}
 	}
-	k.explain()
-	s.proposeWatermark()
-	s.suggestDeleteColumn()
-}
-
-func (s *source) find(fits func(*column) bool) *column {
-	if i := slices.IndexFunc(s.columns, fits); i >= 0 {
-		return s.columns[i]
+	chosen, err := k.judgeStatement()
+	if err == nil && chosen != nil {
+		err = s.adopt(*chosen)
 	}
-	return nil
+	if s.key == nil {
+		k.askForKey(candidates)
+	}
+	return err
 }
 
-func (c *column) isID() bool { return c.Type == schema.UUID || c.nameHasWord(idWords) }
+// judge returns nil unless the rows show that a candidate identifies them.
+func (k *keySearch) judge(c candidate) (*choice, error) {
+	st, err := k.study(c.columns)
+	if err != nil {
+		return nil, err
+	}
+	chosen := &choice{key: slices.Clone(c.columns), notes: notes{}}
+	isFeed := c.named && (k.changed != nil || k.operation != nil)
+	switch {
+	case st.repeats == 0:
+	case isFeed && k.changed != nil && (k.operation != nil || k.find(k.marksDeletes) != nil):
+		chosen.sequenceBy = k.changed
+		return chosen, nil
+	case isFeed && k.changed != nil:
+		chosen.key = append(chosen.key, k.changed)
+		chosen.notes.add("key", "Are the rows of one %s versions of one thing? To keep only the latest, move %s from the key to sequence_by.", c.columns[0].Name, k.changed.Name)
+		return chosen, nil
+	case !isFeed && few(st.repeats, k.outcome.accepted):
+		chosen.key = append(chosen.key, k.occurrence())
+		chosen.notes.add("key", "Are the %s with the same key as an earlier row of their file meant? The occurrence keeps them. If not, drop it and set duplicate_keys.",
+			words.PluralUngrouped(st.repeats, "row"))
+	default:
+		return nil, nil
+	}
+	if k.isSnapshot(st, chosen) {
+		return chosen, nil
+	}
+	moved := st.compare(k.eachFile())
+	switch {
+	case c.named && (moved.recurring == 0 || k.areUpdates(c, st, moved)):
+		if chosen.sequenceBy = k.changed; moved.carriesOver() && k.operation == nil {
+			chosen.notes.add("snapshot", "Most keys come back in each later file. Is each file the whole table? If so, add snapshot: true.")
+		}
+		return chosen, nil
+	case c.named || moved.mostRecur() && (k.event == nil || !k.event.varies):
+		return k.addPeriod(c, chosen)
+	}
+	return nil, nil
+}
 
-// mayIdentify reports whether a column's values could be part of a key.
-func (k *keySearch) mayIdentify(c *column) bool {
-	if c.FromFile != "" || c.Type == schema.Float || c.Type == schema.Decimal || c.Type != schema.String && !k.few(k.empties(c)) {
+// isSnapshot reports whether each delivery is the whole table. A feed of changes
+// does not repeat rows that stay the same, and a report for each day has new figures.
+func (k *keySearch) isSnapshot(st *study, chosen *choice) bool {
+	if k.operation != nil || k.outcome.losesRows() {
 		return false
 	}
-	for text := range k.cells(c) {
-		if len(text) > maxKeyText {
+	deliveries := k.eachDate()
+	moved := st.compare(deliveries)
+	inParts := slices.Max(deliveries)+1 < len(k.paths)
+	if moved.clash {
+		// The files of one date are resends, which file_date would join.
+		if k.datesDecideOrder() {
 			return false
 		}
+		moved, inParts = st.compare(k.eachFile()), false
 	}
+	hinted := inParts || slices.ContainsFunc(splitWords(k.paths[0]), func(word string) bool { return slices.Contains(snapshotWords, word) })
+	repeated := 2*moved.unchanged >= moved.recurring ||
+		moved.stable && (hinted || 10*moved.unchanged >= moved.recurring && 2*moved.sameMeasures >= moved.recurring)
+	// Files that only ever grow may be a log that has not yet begun to drop its oldest rows.
+	shown := moved.dropped > 0 || hinted || !st.hasClock[eventClock] && !st.hasClock[changeClock] && moved.unchanged+moved.sizes[0] < moved.rows
+	if !moved.carriesOver() || !repeated || !shown || moved.isWindow() || !inParts && !k.isSeries() {
+		return false
+	}
+	chosen.snapshot, chosen.inParts = true, inParts
+	chosen.notes.add("snapshot", "Each delivery repeats most of the one before. Is it the whole table? Only the last counts, and a row that it lacks is deleted.")
 	return true
 }
 
-// findID returns a column that is unique by itself or, in a change feed, together with the
-// time of the change.
-func (k *keySearch) findID() *column {
-	usable := func(c *column) bool { return k.mayIdentify(c) && k.few(k.empties(c)) }
-	leading := k.find(func(c *column) bool { return c.isID() && usable(c) })
-	if leading != nil && k.sequenceBy != nil && k.few(k.merged(leading, k.sequenceBy)) && !k.hasLineNumbers(leading) {
-		return leading
+// areUpdates reports whether the rows that share an ID across files are one thing.
+func (k *keySearch) areUpdates(c candidate, st *study, moved comparison) bool {
+	sameEvent := 5*moved.sameEvent >= 4*moved.recurring
+	switch {
+	case k.operation != nil, k.changed != nil && (c.own || sameEvent):
+		return true
+	case moved.unchanged == moved.recurring:
+		return c.own || k.event != nil || moved.stable && k.find((*column).isMeasure) == nil
+	case !k.isSeries():
+		return false
+	case moved.carriesOver() && moved.mostRecur() && 2*moved.sameMeasures < moved.recurring && (k.dates != nil || !sameEvent):
+		return false // Each period has figures of its own.
+	case c.own:
+		// A row or two with nothing in common may still be an edit, unless the IDs are mere row numbers.
+		return moved.stable || !k.restarts(c.columns[0]) && (st.traits < 2 || moved.recurring < 3)
 	}
-	if id := k.find(func(c *column) bool { return c.isID() && usable(c) && k.merged(c) == 0 }); id != nil {
-		return id
+	return moved.stable && sameEvent && (k.event != nil || 2*moved.sameMeasures >= moved.recurring)
+}
+
+// addPeriod extends a key that comes back for other rows by the date, or else the file, that tells them apart.
+func (k *keySearch) addPeriod(c candidate, chosen *choice) (*choice, error) {
+	for _, period := range []*column{k.event, k.find(func(c *column) bool { return c.FromFile != "" })} {
+		if period == nil || slices.Contains(c.columns, period) {
+			continue
+		}
+		st, err := k.study(append(slices.Clip(c.columns), period))
+		if err != nil {
+			return nil, err
+		}
+		if st.compare(k.eachFile()).recurring == 0 {
+			chosen.key = append(chosen.key, period)
+			chosen.notes.add("key", "Does each %s have rows of its own? To keep only the latest, move it from the key to sequence_by, or set snapshot: true.", period.Name)
+			return chosen, nil
+		}
 	}
-	if first := k.find(func(c *column) bool { return c.FromFile == "" }); leading == nil && !first.isTime() && usable(first) && k.merged(first) == 0 {
-		return first
+	if !c.named {
+		return nil, nil
+	}
+	chosen.key = append(chosen.key, k.added(sourceFile, schema.String, schema.OriginFile))
+	chosen.notes.add("key", "The same %s has different rows in different files, so all are kept. Are they updates? If so, drop %s from the key.", nameList(c.columns...), sourceFile)
+	return chosen, nil
+}
+
+// judgeStatement makes a key of a dated row's own values, so that a row which two files
+// both cover loads once. It returns nil unless the files agree wherever they overlap.
+func (k *keySearch) judgeStatement() (*choice, error) {
+	if k.event == nil || k.operation != nil || k.changed != nil {
+		return nil, nil
+	}
+	key, text := []*column{k.event}, 0
+	for _, c := range k.columns {
+		if c != k.event && c.InFile() && c.headers[0] != "" && !c.isStamp() && c.empties == 0 && c.Type != schema.Float && text+c.longest <= 2*maxKeyText && len(key) < maxKeyParts {
+			key, text = append(key, c), text+c.longest
+		}
+	}
+	st, err := k.study(key)
+	if err != nil {
+		return nil, err
+	}
+	moved := st.compare(k.eachFile())
+	hasAmount := slices.ContainsFunc(key, func(c *column) bool { return c.Type == schema.Decimal })
+	if len(key) == 1 || moved.unchanged < moved.recurring || 2*moved.strays > moved.recurring || moved.recurring == 0 && !(hasAmount && k.isSeries()) {
+		return nil, nil
+	}
+	chosen := &choice{key: append(key, k.occurrence()), notes: notes{}}
+	chosen.notes.add("key", "No column is sure to identify a row, so its values do. Equal rows of one file all load, and a row that two files both have loads once.")
+	chosen.notes.add("key", "Are all files about one account? If not, add a column that tells the accounts apart, or remove key and occurrence to keep every row.")
+	return chosen, nil
+}
+
+func (s *source) occurrence() *column {
+	return s.added(s.freeName("occurrence"), schema.Int, schema.OriginOccurrence)
+}
+
+func (*source) added(name string, kind schema.Type, from schema.Origin) *column {
+	return &column{Column: schema.Column{Name: name, Type: kind, From: from}}
+}
+
+// adopt keeps a choice if, by the reader's own count, it merges no two rows of a file and costs none.
+func (s *source) adopt(chosen choice) error {
+	before := *s
+	s.columns = slices.Clone(s.columns)
+	if chosen.snapshot {
+		// The file's date would make every row an update in every snapshot.
+		s.columns = slices.DeleteFunc(s.columns, func(c *column) bool { return c.FromFile != "" })
+	}
+	var defaulted []*column
+	for _, c := range chosen.key {
+		if !slices.Contains(s.columns, c) {
+			s.columns = append(s.columns, c)
+		} else if c.empties > 0 {
+			c.Default, defaulted = new(""), append(defaulted, c)
+		}
+	}
+	slices.SortFunc(chosen.key, func(a, b *column) int { return cmp.Compare(slices.Index(s.columns, a), slices.Index(s.columns, b)) })
+	s.choice = chosen
+	merged, t, err := s.repeats(append(slices.Clip(s.key), s.sequenceBy), nil)
+	if err != nil || merged > 0 || s.outcome.isBetterThan(t) {
+		for _, c := range defaulted {
+			c.Default = nil
+		}
+		*s = before
+		return err
+	}
+	for _, c := range defaulted {
+		c.note("Empty in %s; the default lets it be part of the key.", words.PluralUngrouped(c.empties, "row"))
+	}
+	if len(chosen.notes["key"]) == 0 {
+		s.note("key", "Does this identify a row? A later row with the same key replaces the earlier one.")
+	}
+	for setting, lines := range chosen.notes {
+		s.comments[setting] = append(s.comments[setting], lines...)
+	}
+	if s.sequenceBy != nil {
+		s.note("sequence_by", "Of two rows with one key, the one that is later by this wins. Is that right?")
 	}
 	return nil
 }
 
-// hasLineNumbers reports whether rows with one ID are its parts, not its versions.
-func (k *keySearch) hasLineNumbers(id *column) bool {
-	return k.merged(id) > 0 && k.find(func(c *column) bool { return c != id && c.nameHasWord(partWords) && k.merged(id, c) == 0 }) != nil
-}
-
-// findComposite looks for a key of several columns. It starts from all descriptive
-// columns, and drops each that is not needed to keep rows distinct. Measures are a last
-// resort.
-func (k *keySearch) findComposite() []*column {
-	ranked := slices.DeleteFunc(slices.Clone(k.columns), func(c *column) bool { return !k.mayIdentify(c) })
-	rank := func(c *column) int {
-		switch {
-		case c == k.sequenceBy:
-			return 2
-		case (c.isID() || c.nameHasWord(partWords) || c.isTime()) && len(c.positions) == len(k.files):
-			return 0
-		case c.Type == schema.String:
-			return 1
+// askForKey says what a user who knows the feed could declare.
+func (k *keySearch) askForKey(candidates []candidate) {
+	k.note("key", "No key is sure, so every row is kept, with its %s and %s. A row that is sent again in another file loads again.", sourceFile, sourceLine)
+	id, _ := k.leadingID()
+	switch {
+	case id != nil && id.empties > 0:
+		k.note("key", "Does %s identify a row? It is empty in %s, which key: %s would reject.", id.Name, words.PluralUngrouped(id.empties, "row"), nameList(id))
+	case id != nil && (k.operation != nil || k.changed != nil):
+		k.note("key", "Is each row a change to the row with its %s? Some in one file have no order but their lines. If the later line wins, add:", id.Name)
+		k.note("key", "key: %s", nameList(id))
+		if k.changed != nil {
+			k.note("key", "sequence_by: %s", nameList(k.changed))
 		}
-		return 2
-	}
-	slices.SortStableFunc(ranked, func(a, b *column) int { return cmp.Compare(rank(a), rank(b)) })
-	ranked = ranked[:min(len(ranked), maxKeyParts)]
-	key := ranked[:countFunc(ranked, func(c *column) bool { return rank(c) < 2 })]
-	if len(key) == 0 || !k.few(k.merged(key...)) {
-		key = ranked
-	}
-	if len(key) == 0 {
-		return []*column{k.find(func(c *column) bool { return c.FromFile == "" })}
-	}
-	least := k.merged(key...)
-	// An ID that leads the file stays, even if some time happens to be unique too.
-	for i := len(key) - 1; len(key) > 1 && (i > 0 || i == 0 && !key[0].isID()); i-- {
-		if without := slices.Delete(slices.Clone(key), i, i+1); k.merged(without...) == least {
-			key = without
-		}
-	}
-	return key
-}
-
-// addPeriod extends a key that comes back in file after file by the date that
-// tells its rows apart, unless later rows are plainly updates.
-func (k *keySearch) addPeriod() {
-	recurring := k.recurring(k.key...)
-	if 4*recurring < k.rows || recurring == 0 || k.sequenceBy != nil && len(k.key) == 1 && k.key[0].isID() {
-		return
-	}
-	period := k.find(func(c *column) bool {
-		return (c.isTime() || c.FromFile != "") && c != k.sequenceBy && k.isFull(c) && k.few(k.recurring(append([]*column{c}, k.key...)...))
-	})
-	if period == nil {
-		k.note("key", "Most keys come back in later files, whose rows win. If each file is the whole table, add snapshot: true.")
-		return
-	}
-	k.note("key", "Does each %s have rows of its own? To keep only the latest, move it from the key to the front of sequence_by.", period.Name)
-	k.key = append(k.key, period)
-}
-
-func (k *keySearch) explain() {
-	switch merged := k.merged(k.key...); {
-	case k.rows == 0:
-		k.note("key", "The files have no rows to tell by. Which columns identify a row?")
-	case merged == 0:
-		k.note("key", "Does this identify a row? No file has two different rows with one key.")
+		k.note("key", "duplicate_keys: last")
+	case len(candidates) > 0:
+		k.note("key", "Do these columns identify a row? If so, add:")
+		k.note("key", "key: %s", nameList(candidates[0].columns...))
 	default:
-		k.note("key", "Does this identify a row? Within their files, %s would give way to another with the same key.", words.PluralUngrouped(merged, "row"))
-	}
-	if k.sequenceBy != nil {
-		k.note("sequence_by", "Of two rows with one key, the one that is later by this wins. Is that right?")
-	} else {
-		k.note("key", "Of two rows with one key, the later file's wins. If a column says which is newer, add sequence_by.")
-	}
-}
-
-// proposeWatermark prefers the time of the event, then of the change, then a numeric ID.
-func (s *source) proposeWatermark() {
-	s.watermark = cmp.Or(s.find(func(c *column) bool { return c.isTime() && c != s.sequenceBy && s.isFull(c) }), s.sequenceBy)
-	if s.watermark == nil && len(s.key) == 1 && s.key[0].Type == schema.Int && s.key[0].isID() {
-		s.watermark = s.key[0]
-	}
-	if s.watermark != nil {
-		s.note("watermark", "For monitoring only: late rows load all the same.")
-	}
-}
-
-// suggestDeleteColumn points out a column that looks like a change feed's operation.
-// The draft does not act on it, since a wrong guess would delete rows.
-func (s *source) suggestDeleteColumn() {
-	operations := strings.Fields("i u c r insert update upsert create d delete deleted")
-	const firstDelete = 8
-	for _, c := range s.columns {
-		if c.Type != schema.String {
-			continue
-		}
-		values := s.values(c)
-		place := func(text string) int { return slices.Index(operations, strings.ToLower(text)) }
-		if !slices.ContainsFunc(values, func(text string) bool { return place(text) < 0 }) {
-			if deletes := slices.DeleteFunc(values, func(text string) bool { return place(text) < firstDelete }); len(deletes) > 0 {
-				s.note("delete_when", "Does %s mark deleted rows? If so, add:", c.Name)
-				s.note("delete_when", "delete_when: {column: %s, values: %s}", scalar(c.Name), list(deletes))
-				return
-			}
-		}
+		k.note("key", "Which columns identify a row?")
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tidemark/tidemark/internal/records"
+	"github.com/tidemark/tidemark/schema"
 )
 
 var (
@@ -44,15 +45,69 @@ func (n namer) unique(name string) string {
 	return free
 }
 
-// Words that hint at a column's role.
+// The columns that a source with no key is given.
+const sourceFile, sourceLine = "source_file", "source_line"
+
+// freeName returns a name that no column has, or is found by.
+func (s *source) freeName(name string) string {
+	taken := namer{}
+	for _, c := range s.columns {
+		taken[c.Name] = true
+		for _, header := range c.headers {
+			taken[identifier(header)] = true
+		}
+	}
+	return taken.unique(name)
+}
+
+// Words that hint at a column's role, or at a file's.
 var (
-	idWords     = strings.Fields("id uuid guid key code sku no nr num number ref codigo numero isbn")
-	partWords   = strings.Fields("line year month week quarter hour seq position index")
-	changeWords = strings.Fields("update updated modified changed edited alterado atualizado actualizado modificado modifie geandert")
-	dateWords   = strings.Fields("date day dt data dia fecha datum jour")
-	placeWords  = strings.Fields("lat lon lng long latitude longitude")
-	labelWords  = strings.Fields("zip zipcode postcode postal phone tel telephone mobile fax fips iban ean upc gtin barcode")
+	strongIDWords = strings.Fields("id uuid guid pk")
+	idWords       = append(strings.Fields("key code sku no nr num number ref reference codigo numero isbn isin cusip symbol ticker"), strongIDWords...)
+	partWords     = strings.Fields("line year month week quarter hour seq position index")
+	changeWords   = strings.Fields("update updated modified modifiedon changed edited alterado atualizado actualizado modificado modifie geandert")
+	sequenceWords = strings.Fields("ts timestamp seq sequence lsn scn version commit")
+	stampWords    = strings.Fields("snapshot extract extracted export exported asof as loaded")
+	deletedWords  = strings.Fields("deleted delete isdeleted isdelete removed")
+	dateWords     = strings.Fields("date day dt data dia fecha datum jour")
+	timeWords     = strings.Fields("at on time timestamp ts epoch created datetime")
+	placeWords    = strings.Fields("lat lon lng long latitude longitude")
+	labelWords    = strings.Fields("zip zipcode postcode postal phone tel telephone mobile fax fips iban ean upc gtin barcode")
+	snapshotWords = strings.Fields("snapshot snapshots full dump master members constituents roster")
+
+	// joinedID matches customerid, but not paid or valid.
+	joinedID   = regexp.MustCompile(`^\pL{4,}id$`)
+	wordEndsID = regexp.MustCompile(`(paid|valid|void|liquid|fluid|solid|hybrid|rapid|covid|android|grid|acid|bid)$`)
 )
+
+// idStem returns what an ID is of, such as customer for customer_id.
+func (c *column) idStem() string {
+	parts := slices.DeleteFunc(strings.Split(c.Name, "_"), func(word string) bool { return slices.Contains(idWords, word) })
+	if joinedID.MatchString(c.Name) {
+		return strings.TrimSuffix(c.Name, "id")
+	}
+	return strings.Join(parts, "_")
+}
+
+// isID reports whether a column is named like an identifier. Neither number_of_items nor phone_number is.
+func (c *column) isID() bool {
+	parts := strings.Split(c.Name, "_")
+	named := slices.Contains(idWords, parts[len(parts)-1]) || slices.Contains([]string{"id", "codigo", "numero"}, parts[0]) ||
+		joinedID.MatchString(c.Name) && !wordEndsID.MatchString(c.Name)
+	return c.InFile() && (c.Type == schema.UUID || named && !c.nameHasWord(labelWords) && !c.isTime())
+}
+
+// isMeasure reports whether a column holds figures rather than labels.
+func (c *column) isMeasure() bool { return c.isNumber() && !c.isID() && !c.nameHasWord(partWords) }
+
+// isStamp reports whether a column only says when its file was made.
+func (c *column) isStamp() bool { return c.isTime() && !c.varies && c.nameHasWord(stampWords) }
+
+// isNamedAfter reports whether a source such as shop_categories holds things such as category.
+func isNamedAfter(source, thing string) bool {
+	plurals := []string{thing, thing + "s", thing + "es", strings.TrimSuffix(thing, "y") + "ies"}
+	return slices.ContainsFunc(plurals, func(plural string) bool { return strings.HasSuffix("_"+source, "_"+plural) })
+}
 
 // nameHasWord reports whether one of the words is in a column's name.
 func (c *column) nameHasWord(hints []string) bool {

@@ -15,16 +15,29 @@ func (s *source) mergeRenamed() {
 		for i := 0; i < len(s.columns); i++ {
 			for j := len(s.columns) - 1; j > i; j-- {
 				c, old := s.columns[i], s.columns[j]
-				if len(c.positions)+len(old.positions) > len(s.files) || fileWithBoth(c, old) || !renamed(c, old) || !s.haveSimilarValues(c, old) {
+				if c.Position+old.Position > 0 || len(c.positions)+len(old.positions) > len(s.files) || fileWithBoth(c, old) || !renamed(c, old) || !s.haveSimilarValues(c, old) {
 					continue
+				}
+				if s.lastFile(old) > s.lastFile(c) {
+					c, old = old, c
 				}
 				c.note("Is %q the same column as %q? No file has both. If not, give each its own.", old.headers[0], c.headers[0])
 				c.headers = append(c.headers, old.headers...)
 				maps.Copy(c.positions, old.positions)
-				s.columns = slices.Delete(s.columns, j, j+1)
+				s.columns = slices.DeleteFunc(s.columns, func(other *column) bool { return other == old })
+				j = len(s.columns)
 			}
 		}
 	}
+}
+
+func (s *source) lastFile(c *column) int {
+	for i, f := range slices.Backward(s.files) {
+		if _, ok := c.positions[f]; ok {
+			return i
+		}
+	}
+	return -1
 }
 
 func fileWithBoth(a, b *column) bool {

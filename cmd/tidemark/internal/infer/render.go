@@ -48,21 +48,30 @@ func render(sources []*source, leftOut []string) []byte {
 
 func (w *writer) source(s *source) {
 	setting := func(name, value string) {
-		if w.comments(2, s.notes[name]); value != "" {
+		if w.comments(2, s.comments[name]); value != "" {
 			w.line(2, "%s: %s", name, value)
 		}
 	}
-	w.comments(1, s.notes[""])
+	w.comments(1, s.comments[""])
 	w.line(1, "%s:", scalar(s.name))
-	setting("files", scalar(s.glob))
+	if len(s.globs) == 1 {
+		setting("files", scalar(s.globs[0]))
+	} else {
+		setting("files", list(s.globs))
+	}
+	setting("file_date", fileDateSettings(s.fileDate))
+	setting("ready_file", s.readyFile)
 	setting("key", nameList(s.key...))
 	setting("sequence_by", nameList(s.sequenceBy))
+	setting("snapshot", map[bool]string{true: "true"}[s.snapshot])
 	setting("delete_when", "")
+	setting("references", "")
+	setting("missing_columns", map[bool]string{true: "hold"}[s.holdsMissingColumns()])
 	if s.watermark != nil {
 		setting("watermark", "{column: "+scalar(s.watermark.Name)+"}")
 	}
 	setting("csv", csvSettings(s.csv))
-	w.comments(2, s.notes["columns"])
+	w.comments(2, s.comments["columns"])
 	w.line(2, "columns:")
 	for _, c := range s.columns {
 		w.comments(3, c.notes)
@@ -86,13 +95,25 @@ func (m mapping) String() string {
 	return "{" + strings.Join(m, ", ") + "}"
 }
 
+func fileDateSettings(date schema.FileDate) string {
+	var m mapping
+	m.addIf(date.Pattern != "", "pattern", expression(date.Pattern))
+	m.addIf(date.Format != "", "format", scalar(date.Format))
+	return m.String()
+}
+
 func csvSettings(csv schema.CSV) string {
 	var m mapping
-	m.addIf(csv.Delimiter != 0, "delimiter", strconv.Quote(string(csv.Delimiter)))
+	m.addIf(csv.DelimiterText() != "", "delimiter", strconv.Quote(csv.DelimiterText()))
+	m.addIf(csv.Quote == `"`, "quote", `'"'`)
+	m.addIf(csv.Quote != "" && csv.Quote != `"`, "quote", scalar(csv.Quote))
+	m.addIf(csv.Encoding != "", "encoding", csv.Encoding)
 	m.addIf(csv.BackslashEscape, "escape", `'\'`)
 	m.addIf(csv.Decimal != 0, "decimal", strconv.Quote(string(csv.Decimal)))
 	m.addIf(csv.NoHeader, "header", false)
 	m.addIf(csv.SkipRows > 0, "skip_rows", csv.SkipRows)
+	m.addIf(csv.Footer != "", "footer", expression(csv.Footer))
+	m.addIf(csv.CenturyStart != 0, "century_start", csv.CenturyStart)
 	m.addIf(csv.DateOrder != "", "date_order", csv.DateOrder)
 	m.addIf(len(csv.Nulls) > 0, "nulls", list(csv.Nulls))
 	return m.String()
@@ -102,14 +123,19 @@ func columnSettings(c schema.Column) string {
 	m := mapping{"name: " + scalar(c.Name), "type: " + c.Type.String()}
 	m.addIf(c.Type == schema.Decimal, "precision", c.Precision)
 	m.addIf(c.Type == schema.Decimal, "scale", c.Scale)
+	m.addIf(c.Unit != "", "unit", scalar(c.Unit))
+	m.addIf(len(c.TrueValues) > 0, "true_values", list(c.TrueValues))
+	m.addIf(len(c.FalseValues) > 0, "false_values", list(c.FalseValues))
+	m.addIf(c.Position > 0, "position", c.Position)
+	m.addIf(c.From != schema.OriginCell, "from", c.From)
 	m.addIf(c.Default != nil, "default", `""`)
 	m.addIf(len(c.Aliases) > 0, "aliases", list(c.Aliases))
-	m.addIf(c.FromFile != "", "from_file", "'"+c.FromFile+"'")
+	m.addIf(c.FromFile != "", "from_file", expression(c.FromFile))
 	m.addIf(len(c.Formats) > 0, "formats", list(c.Formats))
 	return m.String()
 }
 
-// nameList is empty for a nil column.
+// nameList is empty for no column, or a nil one.
 func nameList(columns ...*column) string {
 	var names []string
 	for _, c := range columns {
@@ -117,6 +143,9 @@ func nameList(columns ...*column) string {
 			return ""
 		}
 		names = append(names, c.Name)
+	}
+	if names == nil {
+		return ""
 	}
 	return list(names)
 }
@@ -133,6 +162,14 @@ var (
 	plainScalar = regexp.MustCompile(`^\pL[\pL\pN_/.*-]*$`)
 	yamlWord    = regexp.MustCompile(`(?i)^(true|false|yes|no|on|off|y|n|null|nan)$`)
 )
+
+// expression quotes a regular expression so that its backslashes stay single.
+func expression(text string) string {
+	if text = strings.ReplaceAll(text, "\t", `\t`); strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+}
 
 // scalar quotes text unless YAML surely reads it as that text.
 func scalar(text string) string {

@@ -3,38 +3,50 @@ package infer
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/internal/records"
-	"github.com/tidemark/tidemark/internal/words"
+	"github.com/tidemark/tidemark/schema"
 )
 
-const (
-	// sampleBytes of text are shared between the files; each gets minSampleBytes.
-	sampleBytes, minSampleBytes = 24 << 20, 8 << 10
-	// topRows is how far down a header may be.
-	topRows = 100
-)
+// topRows is how far down a header may be, and tailRows how far up a footer.
+const topRows, tailRows = 100, 8
 
-// sample is the start of a file: all of it, unless it is large.
+// record is a row that is not empty.
+type record struct {
+	cells []string
+	raw   string
+	line  int64
+	// above counts the rows above it, as skip_rows does.
+	above int
+}
+
+// sample is what is kept of a file, or of one member of a zip.
 type sample struct {
-	path     string
-	dialect  records.Dialect
-	legacy   bool // read as Windows-1252
-	complete bool
-	// titleRows counts the rows above the header, as skip_rows does.
+	path, member string
+	form         form
+	// titleRows counts the rows above the header.
 	titleRows  int
 	headerless bool
 	header     []string
-	rows       [][]string
+	// rows holds the well-formed rows at the start: all of them, if complete.
+	rows     []record
+	complete bool
+
+	survey
+	// legacy tells that it is read as Windows-1252.
+	legacy bool
 }
 
-func readSample(folder fs.FS, path string, size int) (*sample, error) {
+// place is the path that the reader knows it by.
+func (s *sample) place() string { return csvfile.MemberPath(s.path, s.member) }
+
+// readSamples keeps about size bytes of a file, but no fewer than least of each member.
+func readSamples(folder fs.FS, path string, size, least int) ([]*sample, error) {
 	if !utf8.ValidString(path) {
 		return nil, errors.New("its name is not UTF-8")
 	}
@@ -43,37 +55,60 @@ func readSample(folder fs.FS, path string, size int) (*sample, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := records.Open(file, "")
+	container, err := records.Unpack(file)
 	if err != nil {
 		return nil, err
 	}
-	defer text.Close()
-	for ; ; size *= 4 {
-		head, all, err := text.Peek(size)
-		if err != nil {
-			return nil, err
-		}
-		s := &sample{path: path, dialect: guessDialect(head, all), legacy: text.Warning() != "", complete: all}
-		if s.split(head); len(s.rows) > 1 || all || size > records.MaxRecordBytes {
-			return s, s.check()
+	defer container.Close()
+	slices.SortFunc(container.Members, func(a, b records.Member) int { return schema.ComparePaths(a.Name, b.Name) })
+	var samples []*sample
+	for _, member := range container.Members {
+		s := &sample{path: path, member: member.Name}
+		switch err = s.read(member, max(size/len(container.Members), least)); {
+		case err != nil:
+		case len(samples) > 0 && !areOneTable(samples[0], s):
+			return nil, errors.New("its members are different tables; unpack it, so that each can be a source")
+		default:
+			samples = append(samples, s)
 		}
 	}
+	if len(samples) == 0 {
+		return nil, err
+	}
+	return samples, nil
 }
 
-func (s *sample) check() error {
+func (s *sample) read(member records.Member, size int) error {
+	text, err := member.Open("")
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	for ; len(s.rows) < 2 && !s.complete && size <= 4*records.MaxRecordBytes; size *= 4 {
+		var head records.Block
+		if head, s.complete, err = text.Peek(size); err != nil {
+			return err
+		}
+		s.form = guessForm(head, s.complete)
+		s.rows = readRecords(head, s.complete, s.form)
+		s.findHeader()
+	}
 	switch {
 	case !slices.ContainsFunc(s.header, isFilled):
 		return errors.New("it has no rows")
-	case len(s.header) == 1 && (len(s.rows) == 0 || strings.Contains(s.header[0], " ")) && !strings.Contains(strings.ToLower(s.path), ".csv"):
+	case len(s.header) == 1 && (len(s.rows) == 0 || strings.Contains(s.header[0], " ")) && !strings.Contains(strings.ToLower(s.place()), ".csv"):
 		return errors.New("it looks like prose, not a table")
 	}
+	s.surveyRest(text, size)
+	s.legacy = text.Warning() != ""
 	return nil
 }
 
 // eachRow yields the parser at each row of head that is not empty, and the
 // count of rows above it.
-func eachRow(head records.Block, all bool, dialect records.Dialect, yield func(p *records.Parser, above int) bool) {
-	if !all {
+func eachRow(head records.Block, whole bool, f form, yield func(p *records.Parser, above int) bool) {
+	dialect := f.dialect()
+	if !whole {
 		head.Text = head.Text[:dialect.Whole(head.Text)]
 	}
 	var p records.Parser
@@ -85,131 +120,25 @@ func eachRow(head records.Block, all bool, dialect records.Dialect, yield func(p
 	}
 }
 
-// guessDialect takes the delimiter that gives the most rows one width, and
-// backslash escapes if they leave fewer rows broken.
-func guessDialect(head records.Block, all bool) records.Dialect {
-	best := records.Dialect{Delimiter: records.DeclaredDelimiter(head.Text)}
-	if best.Delimiter == 0 {
-		best.Delimiter = guessDelimiter(head, all)
-	}
-	if !bytes.Contains(head.Text, []byte(`\"`)) {
-		return best
-	}
-	broken := func(dialect records.Dialect) (n int) {
-		eachRow(head, all, dialect, func(p *records.Parser, _ int) bool {
-			if p.Flaws != 0 {
-				n++
-			}
-			return true
-		})
-		return n
-	}
-	best.Backslash = broken(records.Dialect{Delimiter: best.Delimiter, Backslash: true}) < broken(best)
-	return best
-}
-
-func guessDelimiter(head records.Block, all bool) byte {
-	best, bestScore := records.Delimiters[0], []int{0, 0}
-	for _, delimiter := range []byte(records.Delimiters) {
-		var widths []int
-		eachRow(head, all, records.Dialect{Delimiter: delimiter}, func(p *records.Parser, _ int) bool {
-			widths = append(widths, len(p.Cells))
-			return len(widths) < topRows
-		})
-		width, rows := commonestWidth(widths)
-		if score := []int{rows, width}; width > 1 && slices.Compare(score, bestScore) > 0 {
-			best, bestScore = delimiter, score
-		}
-	}
-	return best
-}
-
-// commonestWidth counts rows of one cell, such as titles, at a third.
-func commonestWidth(widths []int) (width, rows int) {
-	counts, best := map[int]int{}, 0
-	for _, w := range widths {
-		counts[w]++
-		weight := counts[w]
-		if w > 1 {
-			weight *= 3
-		}
-		if weight > best || weight == best && w > width {
-			width, rows, best = w, counts[w], weight
-		}
-	}
-	return width, rows
-}
-
-// split finds the header, and keeps the well-formed rows below it.
-func (s *sample) split(head records.Block) {
-	var above, widths []int
-	eachRow(head, s.complete, s.dialect, func(p *records.Parser, rowsAbove int) bool {
-		if p.Flaws == 0 && bytes.IndexByte(p.Raw(), 0) < 0 {
-			if s.rows = append(s.rows, toStrings(p.Cells)); len(s.rows) <= topRows {
-				above, widths = append(above, rowsAbove), append(widths, len(p.Cells))
-			}
+func readRecords(head records.Block, whole bool, f form) (rows []record) {
+	eachRow(head, whole, f, func(p *records.Parser, above int) bool {
+		if p.Flaws == 0 {
+			rows = append(rows, record{toStrings(p.Cells), string(p.Raw()), p.Line, above})
 		}
 		return true
 	})
-	if len(s.rows) == 0 {
-		return
-	}
-	width, _ := commonestWidth(widths)
-	first := firstFullRow(s.rows[:len(widths)], width)
-	s.titleRows, s.header, s.rows = above[first], s.rows[first], s.rows[first:]
-	if s.headerless = looksLikeData(s.header); s.headerless {
-		s.header = make([]string, len(s.header))
-		for i := range s.header {
-			s.header[i] = fmt.Sprintf("column_%d", i+1)
-		}
-	}
-	for len(s.header) > 1 && s.header[len(s.header)-1] == "" {
-		s.header = s.header[:len(s.header)-1]
-	}
-	s.rows = slices.DeleteFunc(s.rows, func(row []string) bool {
-		return len(row) < len(s.header) || slices.ContainsFunc(row[min(max(width, len(s.header)), len(row)):], isFilled) ||
-			slices.Equal(row[:len(s.header)], s.header)
-	})
+	return rows
 }
 
-// toStrings copies a row in one allocation.
+// toStrings copies a row in one allocation. A cell that is one NUL is empty.
 func toStrings(cells [][]byte) []string {
 	joined, row := string(bytes.Join(cells, nil)), make([]string, len(cells))
 	for i, cell := range cells {
-		row[i], joined = joined[:len(cell)], joined[len(cell):]
+		if row[i], joined = joined[:len(cell)], joined[len(cell):]; row[i] == "\x00" {
+			row[i] = ""
+		}
 	}
 	return row
-}
-
-// firstFullRow passes over titles, which fill few of the table's cells.
-func firstFullRow(rows [][]string, width int) int {
-	most := 0
-	for _, row := range rows {
-		most = max(most, min(width, countFunc(row, isFilled)))
-	}
-	// A header has no gaps, but for an index column; so a row such as
-	// "Region:,North," gives way to a full row of words just below it.
-	full := func(row []string) bool { return countFunc(row, isFilled) >= most }
-	first := slices.IndexFunc(rows, func(row []string) bool {
-		return 2*countFunc(row, isFilled) > most || len(row) == width && row[0] == "" && most == 2
-	})
-	if next := slices.IndexFunc(rows, full); next > first && rows[first][0] != "" && !slices.ContainsFunc(rows[next], valueForm.MatchString) {
-		return next
-	}
-	return max(first, 0)
-}
-
-var (
-	valueForm = regexp.MustCompile(`^[-+]?\d[\d.,:/TZ +-]*$|^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
-	// periodForm matches the years and dates that head the columns of a wide table.
-	periodForm = regexp.MustCompile(`^(19|20)\d\d$|^\d+[-/]\d+([-/]\d+)?$`)
-)
-
-// looksLikeData reports whether a first row has numbers or dates for names.
-func looksLikeData(row []string) bool {
-	values, periods := countFunc(row, valueForm.MatchString), countFunc(row, periodForm.MatchString)
-	wideTable := values == periods && periods > 1 && !valueForm.MatchString(row[0])
-	return 4*values >= len(row) && !wideTable || valueForm.MatchString(row[0])
 }
 
 func isFilled(text string) bool { return text != "" }
@@ -223,23 +152,6 @@ func countFunc[T any](items []T, counts func(T) bool) (n int) {
 	return n
 }
 
-func (s *source) chooseDialect() {
-	first := s.files[0]
-	s.csv.NoHeader = first.headerless
-	s.csv.BackslashEscape = slices.ContainsFunc(s.files, func(f *sample) bool { return f.dialect.Backslash })
-	// A delimiter that the header reveals stays undeclared, so that it may change.
-	switch delimiter := first.dialect.Delimiter; {
-	case slices.ContainsFunc(s.files, func(f *sample) bool { return f.dialect.Delimiter != delimiter }):
-		s.note("csv", "The files differ in their delimiter, which is found from each one's header.")
-	case first.headerless:
-		s.csv.Delimiter = delimiter
-	case delimiter != ',':
-		s.note("csv", "The delimiter is %q. It is found from each header, so it needs no setting.", delimiter)
-	}
-	if first.headerless {
-		s.note("csv", "Is it right that the files have no header? If so, give the columns better names.")
-	}
-	if legacy := countFunc(s.files, func(f *sample) bool { return f.legacy }); legacy > 0 {
-		s.note("csv", "Not UTF-8, so read as Windows-1252: %s. Do accents look right? If not, set encoding.", words.PluralUngrouped(legacy, "file"))
-	}
+func all[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
 }

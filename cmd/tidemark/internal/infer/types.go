@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -20,6 +21,8 @@ var (
 
 	// codeForm matches digits that a number would not keep: 007, +351…, and too many.
 	codeForm = regexp.MustCompile(`^-?0\d|^\+\d{7,}$|^\d{19,}$|^\d+[eE]\d+$`)
+	// paddedAmount matches money as mainframes write it.
+	paddedAmount = regexp.MustCompile(`^[-+]?\d{5,15}[.,]\d\d$`)
 	// A fraction of exactly three digits may be a group of thousands.
 	pointFraction = regexp.MustCompile(`^[-+]?([\d, ]*\.(\d\d?|\d{4,})|(0|\d{4,}|[\d,]+,\d{3})\.\d{3}|\d+(,\d{3}){2,})$`)
 	commaFraction = regexp.MustCompile(`^[-+]?([\d. ]*,(\d\d?|\d{4,})|(0|\d{4,}|[\d.]+\.\d{3}),\d{3}|\d+(\.\d{3}){2,})$`)
@@ -30,7 +33,7 @@ func isNull(text string) bool { return text == `\N` || strings.EqualFold(text, "
 
 func isCode(text string) bool {
 	plain := len(text) < 19 && text[0] != '0' && !strings.ContainsAny(text, "+-eE")
-	return !plain && codeForm.MatchString(text)
+	return !plain && codeForm.MatchString(text) && !paddedAmount.MatchString(text)
 }
 
 func isNullWord(text string) bool { return slices.Contains(nullWords, text) }
@@ -68,14 +71,16 @@ func (s *source) chooseNulls(values [][]string) {
 		}
 		for _, c := range typed {
 			c.note("Does %q mean no value, in %s too? If so, list it in nulls and use type: %s.", word, text[0].Name, c.Type)
-			c.Column = schema.Column{Name: c.Name, Aliases: c.Aliases}
+			c.makeString()
 		}
 	}
 }
 
 func (s *source) chooseDecimalMark(values [][]string) {
-	var points, commas, doubtful bool
+	var points, commas, doubtful, dollars bool
 	for _, column := range values {
+		column, units := bareAmounts(column)
+		dollars = dollars || slices.Contains(units, "$") || slices.Contains(units, "£")
 		if 2*countFunc(column, func(text string) bool { return strings.Trim(text, "0123456789.,+- ") == "" }) < len(column) {
 			continue
 		}
@@ -93,7 +98,7 @@ func (s *source) chooseDecimalMark(values [][]string) {
 	switch {
 	case commas && !points:
 		s.csv.Decimal = ','
-	case points && !commas && (doubtful || s.delimiter() != ','):
+	case !commas && (points && (doubtful || s.delimiter() != ',') || doubtful && dollars && s.delimiter() == ','):
 		s.csv.Decimal = '.'
 	}
 }
@@ -102,8 +107,8 @@ func (s *source) chooseDecimalMark(values [][]string) {
 // 1.500 two readings.
 func (s *source) delimiter() byte {
 	for _, f := range s.files {
-		if f.dialect.Delimiter != ',' {
-			return f.dialect.Delimiter
+		if f.form.delimiter != "," {
+			return ';'
 		}
 	}
 	return ','
@@ -150,19 +155,20 @@ func (s *source) chooseType(c *column, values []string, dateOrder string) {
 		if len(failed) > maxUnreadableValues || len(failed) == len(values) {
 			continue
 		}
-		rows := s.countCells(c, func(text string) bool { return slices.Contains(failed, text) })
-		if s.negligible(rows) {
-			c.Type, c.Precision, c.Scale, c.Formats = candidate.Type, candidate.Precision, candidate.Scale, candidate.Formats
-			if rows > 0 {
-				c.note("This type rejects %s, for values such as %.40q. Are they mistakes? If not, use nulls or type: string.", words.PluralUngrouped(rows, "row"), failed[0])
-			}
+		if len(failed) == 0 {
+			candidate.Name, candidate.Aliases, candidate.Position = c.Name, c.Aliases, c.Position
+			c.Column = candidate
 			return
 		}
-		if 4*len(failed) <= len(values) && nearMiss == "" {
+		rows := max(len(failed), s.countCells(c, func(text string) bool { return slices.Contains(failed, text) }))
+		if (4*len(failed) <= len(values) || few(rows, s.countCells(c, isFilled))) && nearMiss == "" {
 			nearMiss = fmt.Sprintf("Is this of type %s? It would reject %s, for values such as %.40q.", candidate.Type, words.PluralUngrouped(rows, "row"), failed[0])
 		}
 	}
+	values, units := bareAmounts(values)
 	switch i := slices.IndexFunc(values, twoReadings.MatchString); {
+	case len(units) > 1:
+		c.note("A string, since its amounts have different units, such as %s and %s.", units[0], units[1])
 	case i >= 0 && s.csv.Decimal == 0 && !slices.ContainsFunc(values, func(text string) bool { return !valueForm.MatchString(text) }):
 		c.note(`Does %s have decimals or thousands? Set csv: {decimal: "."} or {decimal: ","}, and a numeric type.`, values[i])
 	case dateOrder == "" && !slices.ContainsFunc(values, func(text string) bool { return !isNumericDate(text) }):
@@ -174,23 +180,32 @@ func (s *source) chooseType(c *column, values []string, dateOrder string) {
 
 // candidates lists the types that a column may have, the narrowest first.
 func (s *source) candidates(c *column, values []string, dateOrder string) []schema.Column {
-	if slices.ContainsFunc(values, func(text string) bool { return strings.EqualFold(text, "true") || strings.EqualFold(text, "false") }) {
-		return []schema.Column{{Type: schema.Bool}}
+	if flag, ok := boolType(values); ok {
+		return []schema.Column{flag}
 	}
 	moment := schema.Column{Type: timeType(values), Formats: formatsOf(values, dateOrder, s.csv.DateOrder)}
 	var candidates []schema.Column
+	if counted, ok := c.countedTime(values); ok {
+		candidates = append(candidates, counted)
+	}
 	// Digits alone are a date only if the name says so.
 	digitsOnly := 2*countFunc(values, func(text string) bool { return strings.Trim(text, "0123456789") == "" }) > len(values)
 	if !digitsOnly || c.nameHasWord(dateWords) {
 		candidates = append(candidates, moment, schema.Column{Type: schema.UUID})
 	}
-	if i := slices.IndexFunc(values, isCode); i >= 0 || c.nameHasWord(labelWords) {
+	values, units := bareAmounts(values)
+	if i := slices.IndexFunc(values, isCode); i >= 0 || c.nameHasWord(labelWords) || len(units) > 1 || len(units) == 1 && c.isID() {
 		if i >= 0 && digitsOnly && !c.nameHasWord(dateWords) {
 			c.note("A string, so that %.40s stays as it is written.", values[i])
 		}
 		return candidates
 	}
-	return append(candidates, s.numberType(c, values))
+	number := s.numberType(c, values)
+	if number.Unit = cmp.Or(units...); number.Unit != "" && number.Type == schema.Int {
+		// Amounts that are all whole today will have cents one day.
+		number.Type, number.Precision, number.Scale = schema.Decimal, 18, 2
+	}
+	return append(candidates, number)
 }
 
 // numberType measures the digits on each side of the decimal mark.
