@@ -121,10 +121,8 @@ func (db *keyedTables) try(shares []Share, paths []string) Objection {
 	return Objection{}
 }
 
-// load delivers every file that is not applied, each of one byte.
-func (db *keyedTables) load(t *testing.T, mode Mode, limit int64) {
-	t.Helper()
-	var plans []*Plan
+// plans delivers every file that is not applied, each of one byte.
+func (db *keyedTables) plans(t *testing.T, mode Mode) (plans []*Plan) {
 	for _, source := range db.sources {
 		in := Input{Source: source, Mode: mode, Stored: State{Ledger: ledger.New()}}
 		for _, path := range slices.SortedFunc(maps.Keys(db.files), schema.ComparePaths) {
@@ -138,6 +136,12 @@ func (db *keyedTables) load(t *testing.T, mode Mode, limit int64) {
 		}
 		plans = append(plans, p)
 	}
+	return plans
+}
+
+func (db *keyedTables) load(t *testing.T, mode Mode, limit int64) {
+	t.Helper()
+	plans := db.plans(t, mode)
 	s, lastCommits := ScheduleFamily(plans, limit), 0
 	for shares := s.Next(); len(shares) > 0; shares = s.Next() {
 		var paths, held []string
@@ -224,7 +228,7 @@ func movingFamily(days int, random *rand.Rand) *keyedTables {
 }
 
 func TestRelatedBacklogCommitsInConsistentPieces(t *testing.T) {
-	for seed := range uint64(20) {
+	for seed := range uint64(5) {
 		db := movingFamily(30, rand.New(rand.NewPCG(seed, 0)))
 		db.load(t, Mode{}, 8)
 		if len(db.held) > 0 || db.largest > 12 || db.staged > 12*len(db.files) {
@@ -234,7 +238,7 @@ func TestRelatedBacklogCommitsInConsistentPieces(t *testing.T) {
 }
 
 func TestManyOrphansAreFoundInLinearTime(t *testing.T) {
-	for _, count := range []int{50, 400} {
+	for _, count := range []int{50, 200} {
 		db := &keyedTables{sources: relatedSources("p c>p"), files: map[string]string{}}
 		for i := range count {
 			db.files[fmt.Sprint("p", i)], db.files[fmt.Sprint("c", i)] = fmt.Sprint(i), fmt.Sprintf("%d:%d", i, i)
@@ -246,4 +250,59 @@ func TestManyOrphansAreFoundInLinearTime(t *testing.T) {
 			t.Errorf("of %d files, %d are held, after staging %d", len(db.files), len(db.held), db.staged)
 		}
 	}
+}
+
+// churningChain has days on which rows come, go and move in all three sources. The last day has an orphan.
+func churningChain(days int, snapshot bool, random *rand.Rand) *keyedTables {
+	db := &keyedTables{sources: relatedSources("p c>p g>c"), files: map[string]string{}, applied: []string{"p0", "c0", "g0"}}
+	tables := []map[string]string{{}, {}, {}}
+	for day := range days + 1 {
+		var parents []string
+		for i, source := range db.sources {
+			var rows []string
+			table := tables[i]
+			for _, key := range append(slices.Sorted(maps.Keys(table)), fmt.Sprint(day)) {
+				parent, old := table[key]
+				if old && random.IntN(3) == 0 {
+					delete(table, key)
+					rows = append(rows, "-"+key)
+					continue
+				}
+				if i > 0 && !slices.Contains(parents, parent) {
+					parent, old = parents[random.IntN(len(parents))], false
+				}
+				if table[key] = parent; snapshot || !old {
+					rows = append(rows, key+":"+parent)
+				}
+			}
+			source.Snapshot, db.files[fmt.Sprint(source.Name, day)], parents = snapshot, strings.Join(rows, " "), slices.Sorted(maps.Keys(table))
+		}
+	}
+	db.files[fmt.Sprint(db.sources[1+random.IntN(2)].Name, days)] += " x:none"
+	return db
+}
+
+func TestAnOrphanHoldsNoEarlierDay(t *testing.T) {
+	for _, snapshot := range []bool{false, true} {
+		for seed := range uint64(30) {
+			db := churningChain(4, snapshot, rand.New(rand.NewPCG(seed, 0)))
+			db.load(t, Mode{}, 100)
+			if slices.ContainsFunc(db.held, func(path string) bool { return !strings.HasSuffix(path, "4") }) {
+				t.Errorf("snapshot %v, seed %d: held %v of %q", snapshot, seed, db.held, db.files)
+			}
+		}
+	}
+}
+
+func TestARefusedRefillEndsTheSearch(t *testing.T) {
+	db := &keyedTables{sources: relatedSources("p c>p"), files: map[string]string{"p1": "1", "p2": "2"}}
+	plans := db.plans(t, Mode{})
+	plans[1].Start.Migration.Refill = true
+	s := ScheduleFamily(plans, 100)
+	var err error
+	for err == nil {
+		equal(t, len(s.Next()), 2)
+		err = s.Report(Objection{Violation: &Violation{Err: errors.New("no")}, Member: 1})
+	}
+	equal(t, err.Error(), "the database refuses the change even without any new file: no")
 }

@@ -11,10 +11,12 @@ import (
 // jointSchedule divides the deliveries of related sources into shared transactions.
 //
 // Their files may pass only together, so trying each by itself proves nothing.
-// A round offers the first files of every member's queue. Whichever member the
-// database objects to offers fewer, found by halving, until a transaction
-// passes. If nothing is left to offer, the next round offers more. If there is
-// no more, the file that the trouble began with is set aside.
+// A round offers the first files of every member's queue. After a violation the
+// offers start again with the oldest file of each, as daily runs would have had
+// them, and double as they pass. If the smallest offer fails, the member that
+// the database objects to offers fewer files, found by halving, until a
+// transaction passes. If nothing is left to offer, the next round offers more.
+// If there is no more, the file that the trouble began with is set aside.
 //
 // If one member's run must be one transaction, so must all, and the search is
 // made in trials, each of which includes the files that have passed.
@@ -26,13 +28,13 @@ type jointSchedule struct {
 	// A round offers about room bytes in all, and at most size of each member's queue.
 	room int64
 	size int
-	// widening is set while each round offers twice as much as the last.
+	// widening is set from a round with the smallest offer until the next that passes.
 	widening bool
 	// searching is set at the first violation, and started once a transaction has passed.
 	searching, started bool
-	// overtaken is set if files have passed since one was set aside, and retried once those have been queued again.
-	overtaken, retried bool
-	round              round
+	// overtaken is set if files have passed since one was set aside.
+	overtaken bool
+	round     round
 }
 
 type member struct {
@@ -70,7 +72,7 @@ func newJointSchedule(plans []*Plan, busy []int, limit int64) *jointSchedule {
 }
 
 func (s *jointSchedule) beginRound() {
-	if !s.any(func(m *member) bool { return len(m.queue) > 0 }) {
+	if s.overtaken && !s.any(func(m *member) bool { return len(m.queue) > 0 }) {
 		s.requeue()
 	}
 	var total float64
@@ -100,27 +102,15 @@ func bytesOf(deliveries ...Delivery) (total float64) {
 	return total
 }
 
-// requeue gives the files that are aside another chance, if others have passed
-// since. They also get one if several members have some, since a child's file
-// may have failed only because a later one of its parent's was in the offer.
-// So this time they start with the oldest of each.
+// requeue gives the files that are aside another chance, since others have passed that may mend their fault.
 func (s *jointSchedule) requeue() {
-	members, count := 0, 0
-	for _, m := range s.members {
-		members, count = members+min(len(m.aside), 1), count+len(m.aside)
-	}
-	if !s.overtaken && (s.retried || members < 2 || count == members) {
-		return
-	}
 	for _, m := range s.members {
 		for i := range m.aside {
 			m.aside[i].Hold = nil
 		}
-		if m.queue, m.aside = m.sorted(m.aside), nil; m.plan.in.Source.Snapshot {
-			slices.Reverse(m.queue)
-		}
+		m.queue, m.aside = m.oldestFirst(m.aside), nil
 	}
-	s.overtaken, s.retried, s.size = false, true, 1
+	s.overtaken, s.size, s.widening = false, 1, true
 }
 
 func (s *jointSchedule) any(is func(*member) bool) bool { return slices.ContainsFunc(s.members, is) }
@@ -131,6 +121,10 @@ func (m *member) sorted(lists ...[]Delivery) []Delivery {
 	files := slices.Concat(lists...)
 	m.plan.sort(files)
 	return files
+}
+
+func (m *member) oldestFirst(deliveries []Delivery) []Delivery {
+	return slices.SortedFunc(slices.Values(deliveries), func(a, b Delivery) int { return m.plan.order.Compare(a.Path(), b.Path()) })
 }
 
 // group returns a member's share. The last transaction, in which nobody offers anything, holds what is aside.
@@ -163,11 +157,13 @@ func (s *jointSchedule) report(o Objection) error {
 		s.pass()
 		return nil
 	}
-	s.searching = true
 	r, m := &s.round, s.members[slices.IndexFunc(s.members, func(m *member) bool { return m.index == o.Member })]
 	switch {
 	case o.reconsidered != nil && s.any(offers):
 		s.setAside(m, *o.reconsidered, o)
+		return nil
+	case !s.widening && s.any(offers):
+		s.narrow()
 		return nil
 	case r.halving == m:
 		r.bad, r.objection = m.offered, o
@@ -209,14 +205,20 @@ func (s *jointSchedule) halve() {
 	}
 }
 
-// widen follows a round in which nothing passed. It goes back to the smallest
-// offer first, since a parent's later file may delete what a child's earlier one names.
-func (s *jointSchedule) widen() {
-	if s.widening {
-		s.room, s.size = 2*min(s.room, math.MaxInt64/2), 2*s.size
-	} else {
-		s.size, s.widening = 1, true
+// narrow goes back to the smallest offer. To cut down a larger one could commit
+// a parent's later file, and with it delete what a child's earlier one names.
+func (s *jointSchedule) narrow() {
+	if !s.searching {
+		for _, m := range s.members {
+			m.queue = m.oldestFirst(m.queue)
+		}
 	}
+	s.room, s.size, s.widening, s.searching = s.limit, 1, true, true
+	s.beginRound()
+}
+
+func (s *jointSchedule) widen() {
+	s.room, s.size = 2*min(s.room, math.MaxInt64/2), 2*s.size
 	s.beginRound()
 }
 
@@ -224,9 +226,7 @@ func (s *jointSchedule) setAside(m *member, d Delivery, o Objection) {
 	same := func(other Delivery) bool { return other.Path() == d.Path() }
 	d.Hold = &ledger.Hold{Cause: ledger.Violation, Reason: ViolationPrefix + o.Err.Error()}
 	m.queue, m.passed, m.aside = slices.DeleteFunc(m.queue, same), slices.DeleteFunc(m.passed, same), append(slices.DeleteFunc(m.aside, same), d)
-	// Small offers that double as they pass keep the cost down if many files are refused.
-	s.room, s.size, s.widening = s.limit, 1, true
-	s.beginRound()
+	s.narrow()
 }
 
 func (s *jointSchedule) pass() {
