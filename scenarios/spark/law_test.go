@@ -13,16 +13,19 @@ import (
 
 const idAndValue = `key: [id], columns: [{name: id, type: int}, {name: v, type: string}]`
 
+// slowWanted says whether to run what CI has no time for.
+var slowWanted = os.Getenv("TIDEMARK_TEST_SPARK_SLOW") != ""
+
 // slow skips a test that would take a CI run over its time.
 func slow(t *testing.T) {
 	t.Helper()
-	if os.Getenv("TIDEMARK_TEST_SPARK_SLOW") == "" {
+	if !slowWanted {
 		testenv.Missing(t, "spark-slow", "set TIDEMARK_TEST_SPARK_SLOW=1 for the Spark tests that take some minutes more")
 	}
 }
 
-// TestNamesStayText also covers what the example's month lacks: held files, a
-// rewrite that keeps its size and time, and an edit of the manifest.
+// TestNamesStayText also covers what the example's month lacks: held files and,
+// in the slow form, a rewrite that keeps its size and time, and edits of the manifest.
 func TestNamesStayText(t *testing.T) {
 	const source = "o'brien `s` [1], é"
 	const columns = `
@@ -46,6 +49,9 @@ func TestNamesStayText(t *testing.T) {
 	l.put("empty.csv", "")
 	l.put(".hidden.csv", "junk")
 	l.mentions(l.runBoth().Error, "open.csv is held", "never closed")
+	if !slowWanted {
+		return
+	}
 
 	path := filepath.Join(l.landing, "d10 [x] {y,z} 100%.csv")
 	before, err := os.Stat(path)

@@ -10,11 +10,29 @@ import (
 	"github.com/tidemark/tidemark/sim"
 )
 
-// TestMonth loads the example's month, with every fault, a week to a run. A
-// source's run is killed after each kind of write in turn, and two overlap.
+// TestMonth loads a month of the example's first source, with every fault. Two
+// runs are killed, and a later one overtakes a third before its MERGE.
 func TestMonth(t *testing.T) {
 	l := newLakehouse(t)
-	m := simulate(l)
+	m := simulate(l, 1)
+
+	m.deliverTo(16)
+	l.crash("transactions", "INSERT tidemark_ledger")
+	m.deliverTo(23)
+	m.overtakeBeforeMerge(30)
+	if !m.crashedRejects {
+		t.Error("no run had rejects to write")
+	}
+	l.runGo(load.Options{})
+	l.equalsGo()
+}
+
+// TestMonthOfAllSources loads the example's month a week to a run. A source's
+// run is killed after each kind of write in turn, and two overlap.
+func TestMonthOfAllSources(t *testing.T) {
+	slow(t)
+	l := newLakehouse(t)
+	m := simulate(l, 4)
 
 	m.deliverTo(8)
 	l.crash("transactions", "CREATE transactions")
@@ -30,14 +48,7 @@ func TestMonth(t *testing.T) {
 	m.deliverTo(23)
 	l.crash("customers", "DELETE tidemark_rejects")
 	l.crash("telemetry", "MERGE tidemark_control")
-	slow := l.overlap("transactions", "INSERT tidemark_ledger", func() {
-		m.deliverTo(27)
-		l.run(parameters{"sources": "transactions"})
-	})
-	if slow.Inserted+slow.Updated+slow.Deleted != 0 {
-		t.Errorf("a run merged its commit over a later one: %+v", slow)
-	}
-	m.equalsTruth("transactions")
+	m.overtakeBeforeMerge(27)
 
 	m.deliverTo(30)
 	overtaken := l.overlap("telemetry", "INSERT tidemark_history_telemetry", func() { l.run(nil) })
@@ -81,10 +92,12 @@ type month struct {
 	crashedRejects bool
 }
 
-func simulate(l *lakehouse) *month {
+// simulate takes so many of the example's sources.
+func simulate(l *lakehouse, sources int) *month {
 	l.Helper()
 	example, err := manifest.Load("../../tidemark.yaml")
 	must(l.T, err)
+	example.Sources = example.Sources[:sources]
 	l.use(example)
 	options := sim.Options{Seed: 1, MinRows: 60, MaxRows: 120, Faults: []string{"all"}}
 	simulated, err := sim.Write(l.Context(), example, filepath.Join(l.dir, "month"), options)
@@ -112,6 +125,19 @@ func (m *month) deliverTo(day int) {
 		m.crashedRejects = true
 		m.crash(arrived[dirty].Source, "INSERT tidemark_rejects")
 	}
+}
+
+// overtakeBeforeMerge holds a run after its commit, while another loads up to a later day.
+func (m *month) overtakeBeforeMerge(day int) {
+	m.Helper()
+	held := m.overlap("transactions", "INSERT tidemark_ledger", func() {
+		m.deliverTo(day)
+		m.run(parameters{"sources": "transactions"})
+	})
+	if held.Inserted+held.Updated+held.Deleted != 0 {
+		m.Errorf("a run merged its commit over a later one: %+v", held)
+	}
+	m.equalsTruth("transactions")
 }
 
 func (m *month) recover() {

@@ -13,26 +13,28 @@ from typing import Any
 
 
 def read(source: Any, path: str, content: bytes) -> dict[str, Any]:
-    reader, cells, errors = (
-        importlib.import_module(f"tidemark_spark.{name}") for name in ("reader", "cells", "errors")
-    )
-    rows, rejected = [], 0
+    scan, cells, errors = (importlib.import_module(f"tidemark_spark.{name}") for name in ("scan", "cells", "errors"))
+    rows = []
     try:
-        file = reader.FileReader(source, path, content)
-        for item in file.rows():
+        file = scan.Scan(source, path, content)
+        for member, item in file.rows():
+            place = f"{file.members[member]}:{item.line}"
             if isinstance(item, cells.Reject):
-                rejected += 1
-                rows.append([str(item.line), "rejected", item.column or "", item.raw])
+                rows.append([place, "rejected", item.column or "", item.raw])
             else:
                 values = ["<null>" if value is None else cells.spell(value) for value in item.values]
                 rescued = json.loads(item.rescued or "{}")
                 extras = [f"{name}={rescued[name]}" for name in sorted(rescued)]
-                rows.append([str(item.line), "delete" if item.is_delete else "row", *values, *extras])
+                rows.append([place, "delete" if item.is_delete else "row", *values, *extras])
     except errors.FileError as error:
         return {"held": str(error)}
-    if reader.too_many_rejected(source, rejected, len(rows)):
-        return {"held": "max_rejected"}
-    return {"rows": rows + [[str(doubt.line), doubt.kind] for doubt in file.doubts]}
+    rows += [[f"{member}:{doubt.line}", doubt.kind] for member, doubt in file.doubts]
+    return {"rows": rows, "footers": file.footers}
+
+
+def spell_place(place: Any) -> str:
+    """Returns text that sorts as the place does."""
+    return f"{place.glob:03} {place.file_date.isoformat(timespec='microseconds')} {place.path.hex()}"
 
 
 def main() -> None:
@@ -42,7 +44,7 @@ def main() -> None:
     scope: dict[str, Any] = {}
     exec(next(cell for cell in cells if "\nSOURCES = " in cell), scope)  # noqa: S102
     sources = {source.name: source for source in scope["SOURCES"]}
-    file_order = importlib.import_module("tidemark_spark.order").file_order
+    orders = {name: importlib.import_module("tidemark_spark.order").Order(source) for name, source in sources.items()}
     results = []
     for file in json.load(sys.stdin):
         source, path = sources[file["Source"]], file["Path"]
@@ -50,7 +52,9 @@ def main() -> None:
         found = re.fullmatch(source.files, path) and path.startswith(source.folder)
         found = found and not 0 <= source.subfolders < levels
         result = read(source, path, base64.b64decode(file["Content"] or ""))
-        results.append(result | {"found": bool(found), "order": file_order(path).hex()})
+        order = orders[source.name]
+        result |= {"order": spell_place(order.place(path)), "snapshot": spell_place(order.snapshot(path))}
+        results.append(result | {"found": bool(found), "undated": bool(order.undated(path))})
     json.dump(results, sys.stdout)
 
 

@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/tidemark/tidemark/csvfile"
+	"github.com/tidemark/tidemark/internal/fileorder"
 	"github.com/tidemark/tidemark/load/dynamic"
 	"github.com/tidemark/tidemark/schema"
 )
@@ -31,9 +32,10 @@ type file struct {
 }
 
 type reading struct {
-	Rows        [][]string
-	Held, Order string
-	Found       bool
+	Rows                  [][]string
+	Held, Order, Snapshot string
+	Found, Undated        bool
+	Footers               int64
 }
 
 func readInPython(t *testing.T, m *schema.Manifest, files []file) []reading {
@@ -53,10 +55,10 @@ func readInGo(t *testing.T, source csvfile.Source, f file) (r reading) {
 	t.Helper()
 	summary, err := source.Scan(t.Context(), f.Path, bytes.NewReader(f.Content), func(chunk *csvfile.Chunk) error {
 		for i, line := range chunk.Lines {
-			r.Rows = append(r.Rows, append([]string{fmt.Sprint(line)}, describeRow(t, chunk, i)...))
+			r.Rows = append(r.Rows, append([]string{fmt.Sprint(chunk.Member, ":", line)}, describeRow(t, chunk, i)...))
 		}
 		for _, reject := range chunk.Rejects {
-			r.Rows = append(r.Rows, []string{fmt.Sprint(reject.Line), "rejected", reject.Column, reject.Raw})
+			r.Rows = append(r.Rows, []string{fmt.Sprint(chunk.Member, ":", reject.Line), "rejected", reject.Column, reject.Raw})
 		}
 		return nil
 	})
@@ -64,9 +66,10 @@ func readInGo(t *testing.T, source csvfile.Source, f file) (r reading) {
 		return reading{Held: fault.Reason}
 	}
 	must(t, err)
+	r.Footers = summary.Skipped
 	for _, notice := range summary.Notices {
 		if notice.Line != 0 {
-			r.Rows = append(r.Rows, []string{fmt.Sprint(notice.Line), notice.Kind})
+			r.Rows = append(r.Rows, []string{fmt.Sprint(notice.Member, ":", notice.Line), notice.Kind})
 		}
 	}
 	return r
@@ -104,7 +107,7 @@ func compareReaders(t *testing.T, m *schema.Manifest, files []file) map[string]i
 		must(t, err)
 		want := readInGo(t, source, files[i])
 		diff := cmp.Diff(want.Rows, got.Rows, cmpopts.SortSlices(slices.Compare[[]string]), cmpopts.EquateEmpty())
-		if diff != "" || (want.Held == "") != (got.Held == "") {
+		if diff != "" || want.Footers != got.Footers || (want.Held == "") != (got.Held == "") {
 			t.Errorf("source %s, %.300q\nheld by Go: %q\nheld by Python: %q\n(-Go +Python):\n%s", files[i].Source, files[i].Content, want.Held, got.Held, diff)
 			if differences++; differences == 8 {
 				t.FailNow()
@@ -141,7 +144,7 @@ func TestCellsReadAsInGo(t *testing.T) {
 	var sources strings.Builder
 	var files []file
 	for i, c := range cellCases {
-		for j, csv := range []string{`{}`, `{decimal: ",", date_order: dmy, timezone: Europe/Lisbon}`, `{decimal: ".", date_order: mdy, nulls: [NA, "0"]}`} {
+		for j, csv := range []string{`{}`, `{decimal: ",", date_order: dmy, timezone: Europe/Lisbon}`, `{decimal: ".", date_order: mdy, nulls: [NA, "0"], century_start: 1927}`} {
 			name := fmt.Sprint("s", i, "_", j)
 			fmt.Fprintf(&sources, "  %s: {files: '*', key: [id], max_rejected: 100%%, csv: %s, columns: [{name: id, type: int}, {name: v, %s}]}\n", name, csv, c.column)
 			for _, delimiter := range []string{",", ";"} {
@@ -174,6 +177,24 @@ func TestFilesReadAsInGo(t *testing.T) {
 	compareReaders(t, m, files)
 }
 
+func TestFeedsReadAsInGo(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	var sources strings.Builder
+	var files []file
+	for i, c := range feedCases {
+		fmt.Fprintf(&sources, "  s%d: {files: '*', max_rejected: 100%%, %s}\n", i, c.settings)
+		for n := range 60 * len(c.files) {
+			content := c.files[n%len(c.files)]
+			if n >= len(c.files) {
+				content = mutate(random, content, feedPieces)
+			}
+			files = append(files, file{fmt.Sprint("s", i), "2026-07-01/a.csv", []byte(content)})
+		}
+		files = append(files, file{fmt.Sprint("s", i), "a.zip", []byte(zipped("2026-07-01/b.csv", c.files[0], "2026-07-01/a.csv", c.files[0]))})
+	}
+	compareReaders(t, parse(t, sources.String()), files)
+}
+
 func TestDoubtsAreAsInGo(t *testing.T) {
 	m, random := parse(t, doubtSources), rand.New(rand.NewPCG(7, 8))
 	var files []file
@@ -203,7 +224,7 @@ func TestPathsMatchAndSortAsInGo(t *testing.T) {
 		for n := range 6 * len(paths) {
 			path := paths[n%len(paths)]
 			if n >= len(paths) {
-				path = mutate(random, path, []string{"", "0", "9", "a", "é", " ", "-", ".GZ"})
+				path = mutate(random, path, []string{"", "0", "9", "a", "é", " ", "-", ".GZ", ".zip", ".zst"})
 			}
 			if !strings.Contains("/"+path+"/", "//") {
 				files = append(files, file{Source: source.Name, Path: path})
@@ -224,5 +245,35 @@ func TestPathsMatchAndSortAsInGo(t *testing.T) {
 	}
 	if len(matched) != len(globs) {
 		t.Errorf("only these globs matched a path: %v", matched)
+	}
+}
+
+func TestGlobsAndDatesOrderFilesAsInGo(t *testing.T) {
+	m, random := parse(t, orderedSources), rand.New(rand.NewPCG(11, 12))
+	for _, source := range m.Sources {
+		order, err := fileorder.New(source)
+		must(t, err)
+		var files []file
+		for n := range 4 * len(datedPaths) {
+			path := datedPaths[n%len(datedPaths)]
+			if n >= len(datedPaths) {
+				path = mutate(random, path, []string{"", "0", "1", "-", "_"})
+			}
+			files = append(files, file{Source: source.Name, Path: path})
+		}
+		readings := readInPython(t, m, files)
+		for i, a := range readings {
+			path := files[i].Path
+			found := slices.ContainsFunc(source.Globs(), func(glob string) bool { return doublestar.MatchUnvalidated(glob, path) })
+			if _, err := order.Date(path); a.Undated != (err != nil) || a.Found != found {
+				t.Fatalf("%s, %q: Python has %+v; Go finds it: %v, and its date: %v", source.Name, path, a, found, err)
+			}
+			for j, b := range readings {
+				other := files[j].Path
+				if strings.Compare(a.Order, b.Order) != order.Compare(path, other) || (a.Snapshot == b.Snapshot) != order.SameSnapshot(path, other) {
+					t.Fatalf("%s: %q against %q: Python has %+v and %+v", source.Name, path, other, a, b)
+				}
+			}
+		}
 	}
 }

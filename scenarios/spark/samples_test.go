@@ -1,10 +1,13 @@
 package spark
 
 import (
+	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -13,7 +16,14 @@ var (
 		"0", "-0", "-0.0", "7", "007", "+5", "−5", "12.5", "12,5", "1.500", "1,500", "0.500", "1.005", "1,234.50", "1.234,50", "1 234 567",
 		"1'234", "1.234.567", ".5", "5.", "1e+05", "1.5E-2", "1e400", "1e-320", "0e999999999999", "1e21", "0.0000001", "9223372036854775807",
 		"-9223372036854775808", "9223372036854775808", "9999999999.99", "12345678901234567890123456789012345678", "NULL", `\N`, "NA", "NaN", "inf", "1_000", "٣",
+		"(7.25)", "( 1,234.5 )", "9.10-", "5−", "(-4)", "(1e3)",
 	}
+	amounts = []string{"$40.00", "($7.25)", "$(7)", "-$7,971.39", "- $ 1", "$-3", "3$-", "3- $", "(2 $)", "(2) $", "12", "€5", "$5$", "$", "-$-5", "- 5"}
+	times   = []string{
+		"0", "-1.5", "-0.00000001", "1782907200", "1782864000", "1782907200.2500009", "1782907200250", "253402300800", "-62135596800001", "1.78291E+09",
+		"(5)", "20260403", "2026-07-01", "1", "59", "60", "61", "46115", "46115,75", "46115.333333333336", "46110.0625", "46023.99999999999", "2958465", "1.500",
+	}
+	bools   = []string{"true", "FALSE", "1", "0", "yes", "No", "t", "F", "y", "n", "on", "null", "falſe", "SIM", "NÃO", "ſim"}
 	moments = []string{
 		"2026-07-01", "2026-07-01T10:00:00Z", "2026-07-01 12:00", "2026-01-01T00:00:00.1234567Z", "2026-07-01T12:00:00-03:00", "2026-07-01 00:00:00+0530",
 		"2026-10-25 01:30:00", "2026-03-29 01:30:00", "2026-02-29", "2024-02-29", "2026-07-01T24:00:00", "0001-01-01", "0001-01-01T00:00:00+01:00",
@@ -22,7 +32,7 @@ var (
 	}
 	texts = []string{"abc", "ABC", "C1234567", "C١٢٣٤٥٦٧", "São", "a\nb", "ab\n", "K", "\u212a", "a b", `a"b`, "NULL", "\u00a0x\u200b", "\x1fx", "🙂🙂🙂", "a-]^&&", ""}
 
-	cellPieces = []string{"", "", "0", "1", "3", "9", ".", ",", "-", "+", ":", "/", " ", "e", "T", "Z", "a", "é"}
+	cellPieces = []string{"", "", "0", "1", "3", "9", ".", ",", "-", "+", ":", "/", " ", "e", "T", "Z", "a", "é", "(", ")", "$"}
 	cellCases  = []struct {
 		column string
 		cells  []string
@@ -38,7 +48,16 @@ var (
 		{"type: timestamp", moments},
 		{"type: timestamp, min: 2026-04-03, formats: ['M/d/yy H:mm', 'd/M/yyyy', 'M/d/yyyy', \"yyyyMMdd'T'HHmmssX\", 'EEE, dd MMM yyyy HH:mm:ss z']", moments},
 		{"type: timestamp, formats: ['yyyy-MMM-dd h:mm:ss,S a XXX', 'yyyy-MM']", moments},
-		{"type: bool", []string{"true", "FALSE", "1", "0", "yes", "null", "falſe"}},
+		{"type: date, formats: [d.M.yy]", []string{"3.4.26", "3.4.27", "29.2.00", "1.1.99"}},
+		{"type: decimal, precision: 12, scale: 2, unit: $", amounts},
+		{"type: int, unit: $", amounts},
+		{"type: timestamp, formats: [epoch_seconds]", times},
+		{"type: timestamp, formats: [epoch_millis, excel_serial]", times},
+		{"type: timestamp, formats: [excel_serial, yyyyMMdd]", times},
+		{"type: date, formats: [excel_serial]", times},
+		{"type: bool", bools},
+		{"type: bool, true_values: [Sim, N]", bools},
+		{"type: bool, true_values: [Sim], false_values: [Não], default: false", bools},
 		{"type: uuid", []string{"123E4567-e89b-12d3-a456-426614174000", "{123e4567-e89b-12d3-a456-426614174000}", "123e4567e89b12d3a456426614174000"}},
 		{"type: string, min_length: 2, max_length: 3", texts},
 		{`type: string, enum: [abc, 'a"b'], default: abc`, texts},
@@ -133,6 +152,8 @@ func binaryFiles() []string {
 		_ = w.Close()
 		return packed.String()
 	}
+	encoder, _ := zstd.NewWriter(nil)
+	frame, archive := string(encoder.EncodeAll([]byte(plain), nil)), zipped("a.csv", plain)
 	marked := utf16(unicode.LittleEndian, unicode.UseBOM)
 	return []string{
 		marked, marked[:len(marked)-1], utf16(unicode.BigEndian, unicode.UseBOM),
@@ -140,7 +161,77 @@ func binaryFiles() []string {
 		pack(plain), pack(pack(marked)), pack(plain) + pack("2,b\n") + "\x00\x00", pack(plain)[:25], pack(plain) + "junk",
 		"id;v\n1;\xc9vora \x80\n", "id;v\n1;\xc9vora\n", "id,v\n1,\x81\n", "id,v\n1,São\n2,\xc9vora\n", "\xef\xbb\xbfid,v\n1,\xc9\n",
 		"id,v\n1,a\x00b\n2,c\n3,d\n", "\xff\xfe\x00\x00i\x00\x00\x00", "PK\x03\x04xl/\nid,v\n", "<!DOCTYPE html>\nid,v\n1,a\n",
+		"id,v\n1,\x00\n2, \x00 \n3,\"\x00\"\n4,\x00\x00\n\x00,\x00\n", "1,\x00\n2,\x00\n",
+		frame, frame + frame, frame[:len(frame)-3], frame + "junk", "\x50\x2a\x4d\x18\x00\x00\x00\x00" + frame, pack(frame), pack(archive),
+		archive, archive[:len(archive)-30], archive + archive, strings.Replace(archive, "1,", "2,", 1), zipped(),
+		zipped("d10.csv", "v,id\nten,1\n", `x\./d9.TSV`, "id\tv\nbad\tb\n1\ta\n", "d9.csv", marked, "read me.txt", "Hello", "old.gz", "", "é\x01.csv", ""),
+		zipped("a.txt", plain, "__MACOSX/a.csv", "junk", ".b.csv", "junk", "caf\x82.txt", plain),
+		zipped("a.csv", plain, "./a.csv", plain), zipped("a.csv", pack(plain)), zipped("xl/workbook.xml", "<xml>"),
+		zipped("a.csv", "id,v\n1,a\n2,b\n", "b.csv", "id,v\nx,a\n"),
 	}
+}
+
+// zipped takes each member's name and then its content.
+func zipped(members ...string) string {
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	for member := range slices.Chunk(members, 2) {
+		content, _ := w.Create(member[0])
+		_, _ = content.Write([]byte(member[1]))
+	}
+	_ = w.Close()
+	return packed.String()
+}
+
+const (
+	idAndAmount = `key: [id], columns: [{name: id, type: int}, {name: n, type: decimal, precision: 9, scale: 2, unit: $}]`
+	idAndTexts  = `key: [id], columns: [{name: id, type: int}, {name: v, type: string}, {name: w, type: string, default: none}]`
+)
+
+var (
+	feedPieces = []string{"", "", `"`, "'", ",", ",", "~", "|", "~|~", "¦", "\n", " ", `\`, "\x00", "1", "x", "END"}
+	feedCases  = []struct {
+		settings string
+		files    []string
+	}{
+		{`csv: {delimiter: "~|~"}, ` + idAndTexts, []string{"id~|~v~|~w\n1~|~a|b~~|~\"c~|~\nd\"\n2~|~ \"x\" ~|~\n3~|~~|~|~\nx~|~~|~\n", "~|~~|~\n"}},
+		{`csv: {delimiter: ", ", quote: "'", escape: '\'}, ` + idAndTexts, []string{"id, v, w\n1, 'it''s, \\'so', \"b\n2, a,b, , \n3, a'b, c'\n"}},
+		{`csv: {delimiter: "¦", quote: none}, ` + idAndTexts, []string{"id¦v¦w\n1¦\"a¦b\"\n2¦\"\"¦\x00\n3¦a\n"}},
+		{`csv: {quote: '"'}, ` + idAndTexts, []string{"id,v,w\n1,a\"b,c\"\n", "id\tv\tw\n1\t2\t\"a\n2\t3\tb\"\n"}},
+		{`csv: {header: false}, ` + idAndTexts, []string{"1,a\n2,b\n", "1\n2\n", "1,a,b\n2,c\n3,d,e\n", "1,a\n2,b\n3,c,d\n", "1;a\n2;b,c\n", "1,a,\n2,b,\n"}},
+		{`new_columns: ignore, ` + idAndAmount, []string{"id,tax,n,\n1,s1,1,\n2,s2,x,\n3,\"s,3\",\"y,\",z\n4,s4\n5,s,5,5,5\nid,tax,n,\n", "id,n\n1,1,s\n2,x\n"}},
+		{`missing_columns: hold, ` + idAndTexts, []string{"id,v,w\n1,a,b\n", "id,v\n1,a\n"}},
+		{`missing_columns: hold, csv: {header: false}, ` + idAndTexts, []string{"1,a,b\n", "1,a\n"}},
+		{`csv: {footer: '^END,(?P<rows>\d+),(?P<n>.*)'}, ` + idAndAmount, []string{
+			"id,n\n1,5\n2,($7.50)\nEND,2,-2.5\n", "id,n\n1,5\nx,1\nEND,2,6\n", "id,n\n1,\n2,x\nEND,2,0\n", "id,n\nEND,0,0\n", "id,n\n", "", "END,0,0\n",
+			"id,n\n1,5\nEND,1,5\n2,1\nEND,1,1\n", "id,n\n1,5\nEND,1,5\n2,1\n",
+		}},
+		{`csv: {footer: '^(Total|END)', header: false}, ` + idAndAmount, []string{"1,5\nTotal,\"5\n\"\n2,1\nEND\n", "END\n"}},
+		{`csv: {footer: '^END,(?P<rows>\d+)|^SUM,(?P<f>.+)'}, key: [id], columns: [{name: id, type: int}, {name: f, type: float}]`,
+			[]string{"id,f\n1,0.1\n2,0.2\nSUM,0.3\nEND,2\n", "id,f\n1,1\nEND,1\n"}},
+		{`columns: [{name: v, type: string}, {name: n, type: int}]`, []string{"v,n\ntea,2\n\n\"a\nb\",1\ntea,2\nv,n\nx,y\n", "v,n,source_line\ntea,2,7\n"}},
+		{`key: [v, f, nth], columns: [{name: nth, type: int, from: occurrence}, {name: v, type: string}, {name: f, type: float}, {name: n, type: int}, {name: at, type: int, from: line, max: 5}]`,
+			[]string{"v,f,n\ntea,2.40,1\ntea,2.4,x\nTea,2.4,1\ntea,2.4,2\ntea,2.4,3\n"}},
+		{`key: [id], columns: [{name: id, type: int}, {name: owner, type: string, position: 2}, {name: name, type: string, position: 3}]`,
+			[]string{"id,name,name\n1,a,b\nid,name,name\n", "id,name\n1,a\n", "name,id,name\na,1,b\n", "Title\nid,x,y,name\n1,a,b,c\n"}},
+		{`key: [id], csv: {header: false}, columns: [{name: v, type: string, position: 4}, {name: id, type: int, position: 2}]`, []string{"a,1,b,c\nd,2,e,f\n", "a,1\n"}},
+		{`key: [id], sequence_by: [n], delete_when: {column: op, values: [D]}, columns: [{name: id, type: int}, {name: n, type: int, default: 0}, {name: op, type: string}]`,
+			[]string{"id,n,op\n1,,I\n2,0,D\nx,,D\n3,NULL,D\n4,,D\n", "id,op\n1,D\n"}},
+		{`csv: {skip_rows: 1, footer: '^END,(?P<rows>[^,]*)(,(?P<n>.*))?'}, ` + idAndAmount, []string{"END,2\nid,n\n1,1\nid,n\n2,2\n", "Title\nid,n\n1,1.5\nEND,1,\"1,5\"\n"}},
+		{`key: [id], delete_when: {column: gone, not_null: true}, columns: [{name: id, type: int}, {name: n, type: int, min: 2}, {name: gone, type: date}]`,
+			[]string{"id,n,gone\n1,2,\n2,0,2026-03-01\n3,2,never\n4,2,NULL\n5,1,2,2026-03-01,\n", "id,n\n1,2\n"}},
+	}
+)
+
+const orderedSources = `
+	list: {files: ["a/LOAD*", "a/**"], ` + idAndValue + `}
+	dated: {files: ["a/x/*", "*"], file_date: {pattern: '_(.+)\.', format: dd-MM-yy}, csv: {century_start: 1950}, ` + idAndValue + `}
+	builtin: {files: "**", file_date: {pattern: '_([^._]*)|LOAD'}, csv: {date_order: dmy}, ` + idAndValue + `}
+`
+
+var datedPaths = []string{
+	"a/LOAD1.csv", "a/20260102.csv", "a/x/s_31-01-26.csv", "s_31-01-26.csv", "t_31-01-26.zip", "s_01-02-26.csv", "s_31-12-99.csv", "s_.csv",
+	"s_2026-01-31.csv", "s_20260131_2.csv", "s_31-01-2026.csv", "s_2026-01-31T01:00+01.csv", "s_2026-02-30.csv", "s_null.csv",
 }
 
 var (

@@ -2,7 +2,8 @@ package spark
 
 import "testing"
 
-// TestStaging plays the Dataflow's part by filling the staging table.
+// TestStaging plays the Dataflow's part by filling the staging table. The
+// slow form goes on to a second load, with a held file.
 func TestStaging(t *testing.T) {
 	l := newLakehouse(t)
 	l.use(parse(t, `
@@ -43,6 +44,9 @@ func TestStaging(t *testing.T) {
 	}
 	l.same("rejects", l.query("SELECT file, line, reason FROM tidemark_rejects"),
 		[][]string{{"porto/d9.csv", "4", "'-1' is below min 0.00"}, {"porto/d9.csv", "5", "not a date"}})
+	if !slowWanted {
+		return
+	}
 
 	stage(`
 		('porto/d9.csv', 0, NULL, NULL, NULL, NULL, NULL, 0, 'second'),

@@ -63,7 +63,8 @@ func TestUpgradeRereadsAndLosesNoRow(t *testing.T) {
 	l.use(parse(t, `  s: {files: "*.csv", strategy: watermark, watermark: {column: id}, `+idAndValue+`}`))
 	l.put("1.csv", "id,v\n1,a\n2,b\n")
 	l.run(nil)
-	l.query("UPDATE tidemark_ledger SET fingerprint = 'of an older reader'")
+	l.query(`UPDATE tidemark_ledger SET fingerprint = 'of an older reader', head = replace(head, '"file_date": null, "order": null, ', '')`)
+	l.same("commits with settings that the first release lacks", l.query("SELECT head FROM tidemark_ledger WHERE head LIKE '%file_date%'"), nil)
 	if got := l.run(nil).Exit["s"]; got.FilesRead != 1 || got.RowsSkipped != 0 {
 		t.Errorf("want the file read again whole: %+v", got)
 	}

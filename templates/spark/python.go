@@ -1,6 +1,7 @@
 package spark
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -27,6 +28,15 @@ func (a *arguments) list(name string, values []string) {
 		items[i] = text(value)
 	}
 	a.add(name, enclose("[", items, "]", 90), len(values) > 0)
+}
+
+func (a *arguments) regexp(name, pattern string) error {
+	translated, err := translateRegexp(pattern)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	a.add(name, rawText(translated), pattern != "")
+	return nil
 }
 
 // text returns a Python string literal on one line. For valid UTF-8, Python

@@ -7,13 +7,19 @@ import (
 	"strings"
 )
 
-// Folder returns the part of a pattern that has no wildcard: empty, or a path
-// that ends in a slash.
-func Folder(pattern string) string {
-	if wild := strings.IndexAny(pattern, `*?[{\`); wild >= 0 {
-		pattern = pattern[:wild]
+// Folder returns the start that the patterns share and that has no wildcard:
+// empty, or a path that ends in a slash.
+func Folder(patterns ...string) string {
+	folder := patterns[0]
+	if wild := strings.IndexAny(folder, `*?[{\`); wild >= 0 {
+		folder = folder[:wild]
 	}
-	return pattern[:strings.LastIndexByte(pattern, '/')+1]
+	for _, pattern := range patterns {
+		for !strings.HasPrefix(pattern, folder) {
+			folder = folder[:len(folder)-1]
+		}
+	}
+	return folder[:strings.LastIndexByte(folder, '/')+1]
 }
 
 // Plain returns patterns that together match the same paths, and in which only

@@ -1,7 +1,9 @@
 """Incremental CSV loads into Delta tables: the code behind the tidemark_load notebook.
 
 manifest    the description of a source
-reader      a file's bytes to typed rows, by text, records, names, layout, cells, numbers and times
+scan        a file's bytes to typed rows: container unpacks them, and reader takes each text
+reader      one text's rows, by text, records, names, layout, footer, cells, numbers, times and counts
+order       which file wins a tie, and which files are one snapshot
 doubts      dates, quotes and totals that have a second reading; so do separator and widths
 landing     finds new and changed files, and parses them on the executors
 staging     takes rows from a Dataflow's staging table instead

@@ -12,7 +12,7 @@ from .manifest import Column, Csv, Source
 from .numbers import Numbers
 from .times import Times
 
-_BOOLS = {"true": True, "1": True, "false": False, "0": False}
+_TRUE, _FALSE = ["true", "t", "yes", "y", "1"], ["false", "f", "no", "n", "0"]
 _is_uuid = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}").fullmatch
 _is_bare_uuid = re.compile(r"[0-9a-fA-F]{32}").fullmatch
 # Excel saves a number of twelve or more digits cut to six, which would merge keys.
@@ -25,7 +25,7 @@ _BYTES_IN_INDEX = {"string": 0, "int": 8, "decimal": 17, "float": 8, "bool": 1, 
 
 class Row(NamedTuple):
     line: int
-    values: Sequence[Any]
+    values: list[Any]
     is_delete: bool = False
     rescued: str | None = None
     """JSON of its values in columns that the manifest lacks."""
@@ -52,6 +52,9 @@ class Decoder:
         ]
         for column, reader in zip(source.columns, self._readers, strict=True):
             reader.is_int_key = column.type == "int" and column.name in source.key
+            if source.delete_column and column.name in source.sequence_by:
+                # A default would rank a delete below the rows that it should remove.
+                reader.if_empty = "have the source fill it in, or take the column out of sequence_by"
         self._reads = [reader.read for reader in self._readers]
         identity = {*source.key, *source.sequence_by}
         self._key_texts = [i for i, c in enumerate(source.columns) if c.name in identity and c.type == "string"]
@@ -70,7 +73,7 @@ class Decoder:
 
     def decode(self, line: int, cells: Sequence[str], raw: str) -> Row | Reject:
         at = self._delete_at
-        is_delete = at is not None and self._readers[at].peek(cells[at]) in self._delete_values
+        is_delete = at is not None and self._deletes(self._readers[at].peek(cells[at]))
         values: list[Any] = []
         try:
             for read, text in zip(self._delete_reads if is_delete else self._reads, cells, strict=True):
@@ -89,7 +92,10 @@ class Decoder:
             value = read(text)
         except CellError:
             return False
-        return not in_delete or column != self._delete_at or value in self._delete_values
+        return not in_delete or column != self._delete_at or self._deletes(value)
+
+    def _deletes(self, value: Any) -> bool:
+        return value is not None if self._source.delete_not_null else value in self._delete_values
 
     def _reject(self, line: int, cells: Sequence[str], raw: str, at: int, problem: str) -> Reject:
         subject = shown(cells[at]) if cells[at] else "the cell"
@@ -100,14 +106,15 @@ class _CellReader:
     def __init__(self, column: Column, parse: Callable[[str], Any]) -> None:
         self._parse = parse
         self.is_int_key = False
+        self.if_empty = "give the column a default"
         self._required, self._typed = column.required, column.type != "string"
         self._default = None if column.default is None else _setting(column, column.default)
         self._rules = _rules(column)
 
     def read(self, text: str) -> Any:
-        if not text or (self._typed and len(text) <= 4 and _spells_null(text)):
+        if not text or (self._typed and len(text) <= 4 and spells_null(text)):
             if self._required and self._default is None:
-                raise CellError("is empty, but required; give the column a default")
+                raise CellError(f"is empty, but required; {self.if_empty}")
             return self._default
         value = self._parse(text)
         if self.is_int_key and "E" in text and _is_shortened(text):
@@ -120,7 +127,7 @@ class _CellReader:
     def peek(self, text: str) -> Any:
         """Reads without the rules, and gives None for what cannot be read."""
         try:
-            return self._default if not text or (self._typed and _spells_null(text)) else self._parse(text)
+            return self._default if not text or (self._typed and spells_null(text)) else self._parse(text)
         except CellError:
             return None
 
@@ -141,14 +148,14 @@ def spell(value: Any) -> str:
 
 def _parser(column: Column, csv: Csv, delimiter: str) -> Callable[[str], Any]:
     if column.type in ("date", "timestamp"):
-        return Times(column.type == "date", column.formats, csv.date_order, csv.timezone).read
-    numbers = Numbers(csv.decimal, column.type == "int" or delimiter != ",", column.precision, column.scale)
+        return Times(column, csv, delimiter).read
+    numbers = Numbers(csv.decimal, column.type == "int" or delimiter != ",", column.precision, column.scale, column.unit)
     parsers: dict[str, Callable[[str], Any]] = {
         "string": _read_text,
         "int": numbers.read_int,
         "decimal": numbers.read_decimal,
         "float": numbers.read_float,
-        "bool": _read_bool,
+        "bool": _bool_parser(column),
         "uuid": _read_uuid,
     }
     return parsers[column.type]
@@ -185,7 +192,7 @@ def _rules(column: Column) -> list[tuple[Callable[[Any], object], str]]:
     return rules
 
 
-def _spells_null(text: str) -> bool:
+def spells_null(text: str) -> bool:
     return text == r"\N" or text.lower() == "null"
 
 
@@ -199,10 +206,28 @@ def _read_text(text: str) -> str:
     return text
 
 
-def _read_bool(text: str) -> bool:
-    if (value := _BOOLS.get(text.lower())) is None:
-        raise CellError("is not true, false, 1 or 0; list it in nulls if it means no value, or use type: string")
-    return value
+def _bool_parser(column: Column) -> Callable[[str], bool]:
+    """A declared word outranks a built-in one of the other value."""
+    built_in = dict.fromkeys([] if column.true_values else _TRUE, True)
+    built_in |= dict.fromkeys([] if column.false_values else _FALSE, False)
+    declared = {_any_case(word): False for word in column.false_values}
+    declared |= {_any_case(word): True for word in column.true_values}
+    problem = f"is not one of {shown(', '.join([*column.true_values, *column.false_values, *built_in]))}"
+
+    def read(text: str) -> bool:
+        value = built_in.get(text.lower())
+        if declared:
+            value = declared.get(_any_case(text), value)
+        if value is None:
+            raise CellError(f"{problem}; list it in true_values or false_values")
+        return value
+
+    return read
+
+
+def _any_case(text: str) -> str:
+    """Folds each letter to one letter, as Tidemark's loader does, so ß is not ss."""
+    return "".join(folded if len(folded := c.casefold()) == 1 else c.lower() for c in text)
 
 
 def _read_uuid(text: str) -> str:

@@ -5,7 +5,7 @@ Rows stay on the executors. The driver sees one Outcome for each file.
 
 import json
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
@@ -24,6 +24,7 @@ from .tables import small_frame
 _BATCH_ROWS = 10_000
 _RECORD = {
     "file": "string",
+    "member": "int",  # which of a zip's members, from 0
     "line": "bigint",
     "kind": "string",  # row, delete, reject or note
     "column": "string",
@@ -39,11 +40,13 @@ class Note(NamedTuple):
     digest: str | None = None
     unchanged: bool = False
     held: str | None = None
-    notices: tuple[str, ...] = ()
+    notices: Sequence[str] = ()
+    members: Sequence[str] = ()
+    footers: int = 0
 
 
-Parsed = tuple[str, Row | Reject | Note]
-"""A file's path, and something found in it."""
+Parsed = tuple[str, int, Row | Reject | Note]
+"""A file's path, the number of a zip's member or else 0, and something found there."""
 
 
 @dataclass
@@ -53,7 +56,10 @@ class Outcome:
     stamp: str | None = None
     unchanged: bool = False
     held: str | None = None
-    notices: tuple[str, ...] = ()
+    notices: Sequence[str] = ()
+    members: Sequence[str] = ()
+    """A zip's members as ZIP/MEMBER, in file order."""
+    footers: int = 0
     accepted: int = 0
     rejected: int = 0
     skipped: int = 0
@@ -67,6 +73,13 @@ class Outcome:
     def applies(self) -> bool:
         return not self.unchanged and self.held is None
 
+    @property
+    def paths(self) -> Sequence[str]:
+        return self.members or [self.file]
+
+    def locate(self, member: int, line: int) -> str:
+        return f"{line} of {self.members[member]}" if self.members else str(line)
+
 
 @dataclass
 class Delivery:
@@ -76,7 +89,9 @@ class Delivery:
     staged: bool = False
     landing: str | None = None
     near_misses: list[str] = field(default_factory=list)
-    """Files that `files` misses only by letter case, or by a further .gz or .zip."""
+    """Files that `files` misses only by letter case, or by a further .gz, .zst or .zip."""
+    waiting: list[str] = field(default_factory=list)
+    """Files that wait for ready_file. They are not among the outcomes."""
     folder_is_missing: bool = False
     superseded: list[Outcome] = field(default_factory=list)
     """Bad snapshots that no longer matter. They are not among the outcomes."""
@@ -96,7 +111,7 @@ def parse(source: Source, inputs: DataFrame, parser: Callable[[dict[str, Any]], 
 
     def parse_partition(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         parsed = (item for batch in batches for given in batch.to_pylist() for item in parser(given))
-        return _to_arrow((_record(file, item, width) for file, item in parsed), schema)
+        return _to_arrow((_record(file, member, item, width) for file, member, item in parsed), schema)
 
     # A cache would read a file again after losing an executor, and might get other bytes. A checkpoint fails.
     return inputs.mapInArrow(parse_partition, schema).localCheckpoint(eager=False)
@@ -127,32 +142,33 @@ def summarise(source: Source, records: DataFrame, ceiling: int) -> dict[str, Out
         F.count(only(line, "row", "delete")).alias("accepted"),
         F.count(only(line, "reject")).alias("rejected"),
         F.count(only(line, "skip")).alias("skipped"),
-        F.min(only(F.struct("line", "reason"), "reject")).alias("first_reject"),
+        F.min(only(F.struct("member", "line", "reason"), "reject")).alias("first_reject"),
         F.max(only(F.when(position <= ceiling, position), "row", "delete")).alias("mark"),
         F.max(only(F.col("detail"), "note")).alias("note"),
     )
     outcomes = {}
     for row in totals.collect():
         note = Note(*json.loads(row.note)) if row.note else Note()
-        outcomes[row.file] = Outcome(
+        outcomes[row.file] = outcome = Outcome(
             row.file,
             **note._asdict(),
             accepted=row.accepted,
             rejected=row.rejected,
             skipped=row.skipped,
-            first_reject=row.first_reject and f"line {row.first_reject.line}: {row.first_reject.reason}",
             mark=row.mark,
         )
-        outcomes[row.file].notices = tuple(note.notices)  # JSON made it a list
+        if (first := row.first_reject) and not outcome.held:
+            outcome.first_reject = f"line {outcome.locate(first.member, first.line)}: {first.reason}"
     return outcomes
 
 
-def _record(file: str, item: Row | Reject | Note, width: int) -> tuple[Any, ...]:
+def _record(file: str, member: int, item: Row | Reject | Note, width: int) -> tuple[Any, ...]:
     if isinstance(item, Row):
-        return (file, item.line, "delete" if item.is_delete else "row", None, None, None, item.rescued, *item.values)
+        kind = "delete" if item.is_delete else "row"
+        return (file, member, item.line, kind, None, None, None, item.rescued, *item.values)
     if isinstance(item, Reject):
-        return (file, item.line, "reject", item.column, item.reason, item.raw, None, *[None] * width)
-    return (file, 0, "note", None, None, None, json.dumps(item), *[None] * width)
+        return (file, member, item.line, "reject", item.column, item.reason, item.raw, None, *[None] * width)
+    return (file, member, 0, "note", None, None, None, json.dumps(item), *[None] * width)
 
 
 def _to_arrow(records: Iterator[tuple[Any, ...]], schema: StructType) -> Iterator[pa.RecordBatch]:

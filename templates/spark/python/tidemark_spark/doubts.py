@@ -33,12 +33,14 @@ class _Dates:
 
     name: str
     times: Times
+    century_is_declared: bool
     shows_declared_order: bool = False
     first_swapped: tuple[int, str] | None = None
     century_line: int = 0
 
     def weigh(self, line: int, text: str) -> None:
-        if not self.century_line and self.times.two_digit_year(text) >= _FIRST_DOUBTED_YEAR:
+        doubted = not (self.century_is_declared or self.century_line)
+        if doubted and self.times.two_digit_year(text) >= _FIRST_DOUBTED_YEAR:
             self.century_line = line
         if self.shows_declared_order or not (match := _DAY_AND_MONTH.match(text)):
             return
@@ -62,12 +64,15 @@ class Doubts:
     def __init__(self, source: Source) -> None:
         csv = source.csv
         self._dates = {
-            i: _Dates(c.name, Times(c.type == "date", c.formats, csv.date_order, csv.timezone))
+            i: _Dates(c.name, Times(c, csv), bool(csv.century_start))
             for i, c in enumerate(source.columns)
             if c.type in ("date", "timestamp") and (csv.date_order or c.formats)
         }
         self.split_quotes = 0
         """The line of the first accepted row that has them."""
+        self.in_header: list[Doubt] = []
+        self.unordered_delete: tuple[int, str] | None = None
+        """The first delete that takes a default for a sequence_by column, and that column."""
         self.last: Record | None = None
 
     def weigh_dates(self, line: int, cells: Sequence[str]) -> None:
@@ -87,6 +92,15 @@ class Doubts:
                 )
 
     def __iter__(self) -> Iterator[Doubt]:
+        yield from self.in_header
+        if self.unordered_delete:
+            line, name = self.unordered_delete
+            yield Doubt(
+                "delete_sequence",
+                line,
+                f"a delete takes the default of {name}, and so may lose to the row that it should remove; "
+                "have the source fill the cell in, or take the column out of sequence_by",
+            )
         if self.split_quotes:
             yield Doubt(
                 "stray_quote",

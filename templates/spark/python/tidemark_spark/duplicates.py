@@ -1,4 +1,4 @@
-"""Rows of one file with equal key and sequence_by, of which the later line wins."""
+"""Rows of one file, or of one member of a zip, with equal key and sequence_by, of which the later line wins."""
 
 from pyspark.sql import functions as F
 
@@ -13,7 +13,7 @@ def judge(source: Source, delivery: Delivery) -> None:
         return
     cells = F.struct("kind", *(column.stored for column in source.columns)).alias("cells")
     rows = delivery.records.where(F.col("kind").isin("row", "delete"))
-    ties = rows.groupBy("file", *source.stored(source.key + source.sequence_by)).agg(
+    ties = rows.groupBy("file", "member", *source.stored(source.key + source.sequence_by)).agg(
         (F.count("*") - 1).alias("losers"),
         F.max(F.struct("line", cells)).alias("winner"),
         F.min(F.struct(cells, "line")).alias("least"),
@@ -23,7 +23,7 @@ def judge(source: Source, delivery: Delivery) -> None:
     loser = F.coalesce(
         *(F.when(F.col(f"{end}.cells") != F.col("winner.cells"), F.col(f"{end}.line")) for end in ("least", "greatest"))
     )
-    pair = F.when(loser.isNotNull(), F.array(loser, F.col("winner.line")))
+    pair = F.when(loser.isNotNull(), F.array("member", loser, "winner.line"))
     totals = ties.where("losers > 0").groupBy("file").agg(F.sum("losers").alias("merged"), F.min(pair).alias("pair"))
     for row in totals.where(F.col("file").isin(*files)).collect():
         file = files[row.file]
@@ -31,10 +31,12 @@ def judge(source: Source, delivery: Delivery) -> None:
         if row.pair is None or source.duplicate_keys == "last":
             continue
         identity = "key and sequence_by" if source.sequence_by else "key"
-        clash = f"lines {row.pair[0]} and {row.pair[1]} differ, but have the same {identity}"
+        member, earlier, later = row.pair
+        clash = f"lines {earlier} and {file.locate(member, later)} differ, but have the same {identity}"
         if source.duplicate_keys == "hold":
             file.held = f"{clash}, and duplicate_keys is hold; correct the file, or add a column to the key"
         else:
-            file.notices += (
+            file.notices = (
+                *file.notices,
                 f"{clash}, so only the later is kept; add a column to the key, or set duplicate_keys to last or hold",
             )

@@ -1,29 +1,54 @@
 """Holds a readable file that is more likely a mistake than a delivery."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from dataclasses import dataclass
+from itertools import groupby, pairwise
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from .delivery import Delivery, Outcome
 from .history import History
-from .ledger import Ledger
+from .ledger import Entry, Ledger
 from .manifest import Source
-from .order import file_order
-from .reader import too_many_rejected
+from .order import Order, Place
+from .scan import excess_of_rejects
 
 _VALID = "kind IN ('row', 'delete')"
 
 
+@dataclass
+class _Snapshot:
+    """A snapshot as it would stand after this run."""
+
+    place: Place
+    delivered: list[Outcome]
+    stored: list[Entry]
+    """Its other parts, which earlier runs applied."""
+
+    @property
+    def name(self) -> str:
+        others = len(self.delivered) + len(self.stored) - 1
+        return self.delivered[0].file + (f" with {others} more of its date" if others else "")
+
+    @property
+    def rows(self) -> int:
+        return sum(file.accepted for file in self.delivered) + sum(entry.rows_accepted for entry in self.stored)
+
+    @property
+    def digests(self) -> set[str | None]:
+        return {file.digest for file in self.delivered} | {entry.digest for entry in self.stored}
+
+    def hold(self, reason: str) -> None:
+        for file in self.delivered:
+            file.held = reason
+
+
 def hold_mostly_rejected(source: Source, delivery: Delivery) -> None:
+    """Is for staged rows. A file is judged while it is read."""
     for file in delivery.applied:
         rows = file.accepted + file.rejected + file.skipped
-        if too_many_rejected(source, file.rejected, rows):
-            file.held = (
-                f"{file.rejected} of {rows} rows are rejected, more than max_rejected "
-                f"({100 * source.max_rejected:g}%) allows; the first is on {file.first_reject}"
-            )
+        file.held = excess_of_rejects(source, file.rejected, rows, file.first_reject)
 
 
 def hold_shrunken_rewrites(source: Source, delivery: Delivery, ledger: Ledger, history: History) -> None:
@@ -34,72 +59,109 @@ def hold_shrunken_rewrites(source: Source, delivery: Delivery, ledger: Ledger, h
     columns = ["file", *source.stored(source.key)]
     old = history.rows([version for path in rewritten for version in ledger.entry(path).versions]).select(*columns)
     new = old.limit(0) if delivery.records is None else delivery.records.where(_VALID).select(*columns)
-    counts = _compare(old, new).groupBy("file").agg(F.count("*").alias("had"), F.count("lost").alias("lost"))
-    for row in counts.collect():
+    for row in _compare(old, new).groupBy("file").agg(*_losses(source)).collect():
         if 2 * row.lost > row.had:
             rewritten[row.file].held = (
-                f"its new version drops {row.lost} of its {row.had} keys; set rewrites: replace if it corrects "
-                "the old one, or rewrites: append if each version brings only changes"
+                f"its new version drops {row.lost} of its {row.had} {'rows' if _by_rows(source) else 'keys'}; set "
+                "rewrites: replace if it corrects the old one, or rewrites: append if each version brings only changes"
             )
 
 
+def hold_incomplete_snapshots(delivery: Delivery, order: Order) -> None:
+    """The parts of a snapshot are applied or held together, since the others would delete a missing part's rows."""
+    faulty = {order.snapshot(file.file): file.file for file in delivery.outcomes if file.held}
+    for file in delivery.applied:
+        if part := faulty.get(order.snapshot(file.file)):
+            file.held = f"{part}, a part of the same snapshot, is held; correct that file"
+
+
 def hold_shrunken_snapshots(source: Source, delivery: Delivery, ledger: Ledger, history: History) -> None:
-    """Compares each snapshot that would become the last with the last applied one, as runs of one file each would."""
+    """Compares each snapshot that would become the last with the last applied one, as a run for each would."""
     key = source.stored(source.key)
-    last = ledger.last_file()
-    stored = history.rows(ledger.counting()).where("NOT is_delete").select(*key)
 
-    def keys_of(file: Outcome) -> DataFrame:
+    def stored_keys(parts: list[Entry]) -> DataFrame:
+        return history.rows([part.versions[-1] for part in parts]).where("NOT is_delete").select(*key)
+
+    def keys_of(snapshot: _Snapshot) -> DataFrame:
+        keys = stored_keys(snapshot.stored)
         if delivery.records is None:
-            return stored.limit(0)
-        return delivery.records.where((F.col("file") == file.file) & (F.col("kind") == "row")).select(*key)
+            return keys
+        parts = F.col("file").isin([file.file for file in snapshot.delivered])
+        return keys.union(delivery.records.where(parts & (F.col("kind") == "row")).select(*key))
 
-    files = sorted(delivery.applied, key=lambda file: file_order(file.file))
-    if last is None:
-        _hold_parts(files, keys_of)
+    snapshots, last = _snapshots(delivery, ledger), ledger.last_snapshot()
+    if not last:
+        _hold_lone_parts(source, snapshots, keys_of)
         return
-    table = stored
-    for file in files:
-        if file_order(file.file) < file_order(last.file):
+    table = stored_keys(last)
+    for snapshot in snapshots:
+        if snapshot.place < ledger.order.snapshot(last[0].file):
             continue
-        if last.digest != file.digest:
-            had, lost = _count_lost(table, keys_of(file))
+        if snapshot.digests != {part.digest for part in last}:
+            had, lost = _count_lost(source, table, keys_of(snapshot))
             if 2 * lost > had:
-                file.held = f"it would delete {lost} of the table's {had} rows; set rewrites: replace to allow that"
+                snapshot.hold(f"it would delete {lost} of the table's {had} rows; set rewrites: replace to allow that")
                 continue
-        table = keys_of(file)
+        table = keys_of(snapshot)
 
 
-def _hold_parts(files: list[Outcome], keys_of: Callable[[Outcome], DataFrame]) -> None:
+def _snapshots(delivery: Delivery, ledger: Ledger) -> list[_Snapshot]:
+    """Returns, in order, the snapshots that have a part to apply."""
+    order = ledger.order
+    files = sorted(delivery.applied, key=lambda file: order.place(file.file))
+    groups = groupby(files, lambda file: order.snapshot(file.file))
+    snapshots = {place: _Snapshot(place, list(parts), []) for place, parts in groups}
+    delivered = {file.file for file in files}
+    for path, entry in ledger.entries.items():
+        if entry.versions and path not in delivered and (snapshot := snapshots.get(order.snapshot(path))):
+            snapshot.stored.append(entry)
+    return list(snapshots.values())
+
+
+def _hold_lone_parts(source: Source, snapshots: list[_Snapshot], keys_of: Callable[[_Snapshot], DataFrame]) -> None:
     """A first run may find snapshots that lie months apart, so it holds only what looks like a part of one."""
-    for before, file in reversed(list(pairwise(files))):
-        had, lost = _count_lost(keys_of(before), keys_of(file))
-        if had and lost == had:
-            problem = f"it shares no key with {before.file}"
-        elif 2 * file.accepted < before.accepted:
-            problem = f"it has {file.accepted} rows, and {before.file} has {before.accepted}"
+    for before, snapshot in reversed(list(pairwise(snapshots))):
+        had, lost = _count_lost(source, keys_of(before), keys_of(snapshot))
+        if had and lost == had and not _by_rows(source):
+            problem = f"it shares no key with {before.name}"
+        elif 2 * snapshot.rows < before.rows:
+            problem = f"it has {snapshot.rows} rows, and {before.name} has {before.rows}"
         else:
             return
-        file.held = f"{problem}; set rewrites: replace if it is the whole table, or remove snapshot if it is a part"
+        snapshot.hold(f"{problem}; set rewrites: replace if it is the whole table, or file_date if it is a part")
 
 
 def release_superseded(delivery: Delivery, ledger: Ledger) -> None:
     """Only the last snapshot counts, so a bad one before it keeps no row from the table."""
+    order = ledger.order
     stored = [path for path, entry in ledger.entries.items() if entry.versions and path not in delivery.forget]
-    last = max(map(file_order, stored + [file.file for file in delivery.applied]), default=b"")
-    delivery.superseded = [file for file in delivery.outcomes if file.held and file_order(file.file) < last]
+    last = max(map(order.snapshot, stored + [file.file for file in delivery.applied]), default=None)
+    # A file with no date may be the latest.
+    held = (file for file in delivery.outcomes if file.held and not order.undated(file.file))
+    delivery.superseded = [file for file in held if last and order.snapshot(file.file) < last]
     released = {file.file for file in delivery.superseded}
     delivery.outcomes = [file for file in delivery.outcomes if file.file not in released]
 
 
-def _count_lost(old: DataFrame, new: DataFrame) -> tuple[int, int]:
-    """Returns how many distinct rows are old, and how many of those the new ones lack."""
-    had, lost = _compare(old, new).agg(F.count("*"), F.count("lost")).collect()[0]
+def _count_lost(source: Source, old: DataFrame, new: DataFrame) -> tuple[int, int]:
+    had, lost = _compare(old, new).agg(*_losses(source)).collect()[0]
     return had, lost
 
 
 def _compare(old: DataFrame, new: DataFrame) -> DataFrame:
-    """Returns the distinct old rows, with a column `lost` that is not NULL if the new ones lack the row."""
+    """Returns the distinct rows of both, with the columns in_old and in_new."""
     both = old.withColumn("is_new", F.lit(False)).unionByName(new.withColumn("is_new", F.lit(True)))
-    seen = both.groupBy(*old.columns).agg(F.min("is_new").alias("only_new"), F.max("is_new").alias("kept"))
-    return seen.where("NOT only_new").withColumn("lost", F.when(~F.col("kept"), True))
+    return both.groupBy(*old.columns).agg((~F.min("is_new")).alias("in_old"), F.max("is_new").alias("in_new"))
+
+
+def _losses(source: Source) -> tuple[Column, Column]:
+    """Counts, over a comparison, the old keys and how many of them are lost."""
+    had = F.count_if("in_old")
+    lost = had - F.count_if("in_new") if _by_rows(source) else F.count_if(~F.col("in_new"))
+    return had.alias("had"), lost.alias("lost")
+
+
+def _by_rows(source: Source) -> bool:
+    """Only numbers can be compared if a row gets another key on another line, or in the next snapshot's file."""
+    origins = {source.column(name).origin for name in source.key}
+    return "line" in origins or (source.snapshot and "file" in origins)

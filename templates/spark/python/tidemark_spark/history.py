@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 from .delivery import Outcome
 from .ledger import Ledger
 from .manifest import Source
-from .order import file_order
+from .order import path_order
 from .tables import Table, literal, small_frame
 
 _LINEAGE = {
@@ -46,9 +46,14 @@ class History:
 
     def append(self, records: DataFrame, files: list[Outcome], commit: int) -> None:
         """Stores the files' records under versions that count for nothing until the ledger names them."""
-        given = ({"file": f.file, "version": f.version, "hex": file_order(f.file).hex()} for f in files)
-        versions = small_frame(self.table.spark, dict.fromkeys(["file", "version", "hex"], "string"), given)
-        tagged = records.join(F.broadcast(versions), "file").withColumns(
+        given = (
+            {"file": f.file, "member": member, "path": path, "version": f.version, "hex": _hex_order(f, member)}
+            for f in files
+            for member, path in enumerate(f.paths)
+        )
+        columns = dict.fromkeys(["file", "path", "version", "hex"], "string") | {"member": "int"}
+        versions = small_frame(self.table.spark, columns, given)
+        tagged = records.join(F.broadcast(versions), ["file", "member"]).withColumns(
             {
                 "source": F.lit(self._source.name),
                 "commit": F.lit(commit).cast("bigint"),
@@ -60,22 +65,27 @@ class History:
         if any(file.accepted for file in files):
             self.table.append(tagged.where(F.col("kind").isin("row", "delete")).select(*self.table.columns))
         if any(file.rejected for file in files):
-            self.rejects.append(tagged.where(F.col("kind") == "reject").select(*_REJECTS))
+            self.rejects.append(tagged.where("kind = 'reject'").withColumn("file", F.col("path")).select(*_REJECTS))
 
-    def winners(self, changed: set[str], counting: set[str]) -> DataFrame:
+    def winners(self, changed: set[str], counting: list[str]) -> DataFrame:
         """Returns one row for each key of the changed versions. It is a delete if the key has no row left."""
         key = self._source.stored(self._source.key)
         touched = self.rows(changed).select(*key).dropna()
+        # Ranks are not stored, since an edit of `files` changes them.
+        given = ({"version": version, "rank": rank} for rank, version in enumerate(counting))
+        ranks = small_frame(self.table.spark, {"version": "string", "rank": "int"}, given)
         # Withdrawn rows take part, below all others, so that a key with nothing else is still seen.
-        rivals = self.rows(changed | counting).join(touched, key, "semi").withColumn("counts", F.expr(_among(counting)))
-        rank = ["counts", *self._source.stored(self._source.sequence_by), "file_order", "commit", "line"]
+        rivals = self.rows(changed.union(counting)).join(touched, key, "semi")
+        rivals = rivals.join(F.broadcast(ranks), "version", "left").withColumn("counts", F.col("rank").isNotNull())
+        # Within a version, file_order ranks a zip's members.
+        rank = ["counts", *self._source.stored(self._source.sequence_by), "rank", "file_order", "line"]
         place = F.row_number().over(Window.partitionBy(*key).orderBy(*map(F.desc, rank)))
         best = rivals.withColumn("place", place).where("place = 1")
         values = [column.stored for column in self._source.columns]
         return best.select(*values, F.expr("is_delete OR NOT counts").alias("is_delete"))
 
-    def has_live_rows(self, counting: set[str]) -> bool:
-        return bool(counting) and not self.winners(counting, counting).where("NOT is_delete").isEmpty()
+    def has_live_rows(self, counting: list[str]) -> bool:
+        return bool(counting) and not self.winners(set(counting), counting).where("NOT is_delete").isEmpty()
 
     def remove_withdrawn(self, ledger: Ledger) -> None:
         """Deletes replaced versions, and what crashed or overtaken runs left. A later commit's rows are spared."""
@@ -84,6 +94,10 @@ class History:
         self.table.delete(f"{settled} AND NOT {_among([version for file in stored for version in file])}")
         mine = f"source = {literal(self._source.name)}"
         self.rejects.delete(f"{mine} AND {settled} AND NOT {_among([file[-1] for file in stored])}")
+
+
+def _hex_order(file: Outcome, member: int) -> str:
+    return path_order(file.file).hex() + (f"{member:08x}" if file.members else "")
 
 
 def _among(versions: Collection[str]) -> str:

@@ -11,6 +11,7 @@ from py4j.protocol import Py4JError
 from pyspark.sql import DataFrame, SparkSession
 
 from . import control
+from .container import MAX_BYTES, TOO_LARGE
 from .delivery import (
     Delivery,
     Note,
@@ -24,11 +25,11 @@ from .delivery import (
 from .errors import FileError, RefusedError
 from .ledger import Ledger
 from .manifest import Source
-from .reader import FileReader
-from .text import MAX_BYTES, TOO_LARGE
+from .order import Order
+from .scan import Scan
 
 _IGNORED = re.compile(r"\A(?:\.|~\$)|\.(?:tmp|part)\Z", re.IGNORECASE)
-_PACKED = re.compile(r"\.(?:gz|zip)\Z", re.IGNORECASE)
+_PACKED = re.compile(r"\.(?:gz|zst|zip)\Z", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -53,25 +54,30 @@ class Listing:
     files: list[File] = field(default_factory=list)
     near_misses: list[str] = field(default_factory=list)
     folder_is_missing: bool = False
+    ready: set[str] = field(default_factory=set)
+    """The folders that hold the ready_file."""
 
 
 def read(spark: SparkSession, source: Source, landing: str, ledger: Ledger, ceiling: int, reread: bool) -> Delivery:
     """Opens only the files that may have changed, or with `reread` all of them."""
     listing, fingerprint = _list_files(spark, landing, source), source.fingerprint
-    files = listing.files
+    waiting = _waiting(source, listing, ledger.order)
+    files = [file for file in listing.files if file.path not in waiting]
     current = [entry for entry in ledger.entries.values() if entry.fingerprint == fingerprint and not reread]
     known = {entry.file: entry.digest for entry in current}
     settled = {(entry.file, entry.stamp) for entry in current if entry.stamp and not entry.held}
 
     outcomes, unread = {}, []
     for file in files:
-        if (file.path, file.stamp) in settled:
+        if undated := ledger.order.undated(file.path):
+            outcomes[file.path] = Outcome(file.path, held=undated)
+        elif (file.path, file.stamp) in settled:
             outcomes[file.path] = Outcome(file.path, known[file.path], unchanged=True)
         elif obstacle := file.obstacle():
             outcomes[file.path] = Outcome(file.path, held=obstacle)
         elif file.size == 0:  # Spark makes no task for it
-            digest = hashlib.sha256().hexdigest()
-            outcomes[file.path] = Outcome(file.path, digest, unchanged=digest == known.get(file.path))
+            ((_, _, note),) = _parse_file(source, file.path, b"", known.get(file.path))
+            outcomes[file.path] = Outcome(file.path, **note._asdict())
         else:
             outcomes[file.path] = Outcome(file.path, held="Spark read nothing from it; it may be being written")
             unread.append(file)
@@ -92,7 +98,18 @@ def read(spark: SparkSession, source: Source, landing: str, ledger: Ledger, ceil
         # A loaded file that was packed where it lay is no news.
         near_misses=[path for path, plain in unpacked.items() if plain == path or not ledger.entry(plain).versions],
         folder_is_missing=listing.folder_is_missing,
+        waiting=sorted(waiting),
     )
+
+
+def _waiting(source: Source, listing: Listing, order: Order) -> set[str]:
+    """Returns the files whose folder is not ready, and the other parts of their snapshots."""
+    if source.ready_file is None:
+        return set()
+    paths = [file.path for file in listing.files]
+    waiting = {path for path in paths if path.rpartition("/")[0] not in listing.ready}
+    unfinished = set(map(order.snapshot, waiting)) if source.snapshot else set()
+    return waiting | {path for path in paths if order.snapshot(path) in unfinished}
 
 
 def _floors(source: Source, ledger: Ledger, files: list[File], records: DataFrame) -> dict[str, int]:
@@ -122,6 +139,8 @@ def _list_files(spark: SparkSession, landing: str, source: Source) -> Listing:
             if status.isDirectory():
                 if levels != 0 and not name.startswith("."):
                     walk(place, f"{path}/", levels - 1)
+            elif name == source.ready_file:
+                listing.ready.add(prefix.removesuffix("/"))
             elif _IGNORED.search(name):
                 continue
             elif matches(path):
@@ -153,20 +172,24 @@ def _parse_files(spark: SparkSession, source: Source, files: list[File], known: 
     paths = {file.url: file.path for file in files}
 
     def parse_file(given: dict[str, Any]) -> Iterator[Parsed]:
-        path, content = paths[given["path"]], given["content"]
-        digest = hashlib.sha256(content).hexdigest()
-        if digest == known.get(path):
-            yield path, Note(digest, unchanged=True)
-            return
-        try:
-            reader = FileReader(source, path, content)
-            for item in reader.rows():
-                yield path, item
-            doubts = (f"line {doubt.line}: {doubt.message}" for doubt in reader.doubts)
-            yield path, Note(digest, notices=(*doubts, *reader.notices))
-        except FileError as error:
-            yield path, Note(digest, held=str(error))
+        path = paths[given["path"]]
+        return _parse_file(source, path, given["content"], known.get(path))
 
     unglobbed = [re.sub(r"[\\{}\[\]*?]", r"\\\g<0>", url) for url in paths]
     contents = spark.read.format("binaryFile").option("recursiveFileLookup", "true").load(unglobbed)
     return parse(source, contents.select("path", "content"), parse_file)
+
+
+def _parse_file(source: Source, path: str, content: bytes, known: str | None) -> Iterator[Parsed]:
+    digest = hashlib.sha256(content).hexdigest()
+    if digest == known:
+        yield path, 0, Note(digest, unchanged=True)
+        return
+    try:
+        scan = Scan(source, path, content)
+        for member, item in scan.rows():
+            yield path, member, item
+        members = [f"{path}/{name}" for name in scan.members if name]
+        yield path, 0, Note(digest, notices=scan.notices, members=members, footers=scan.footers)
+    except FileError as error:
+        yield path, 0, Note(digest, held=str(error))

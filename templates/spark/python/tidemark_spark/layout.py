@@ -2,36 +2,48 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 
-from .cells import Decoder, Reject, Row
-from .doubts import Doubts
+from .cells import Decoder, Reject, Row, spells_null
+from .doubts import Doubt, Doubts
 from .errors import FileError, shown
+from .footer import Footer
 from .manifest import Source
 from .names import Names
-from .records import SPACES, Record
+from .records import SPACES, Record, raw_cells
 from .widths import CellTest, Widths
 
+_REPEATS_HEADER = "the row repeats the header; remove it"
 _LONGEST_KEY = 64
 _MOST_NEW_COLUMNS = 100
 
 
-def cells_from_path(source: Source, path: str) -> dict[int, str]:
-    """Returns the cell of each from_file column that the path has."""
+def constant_cells(source: Source, path: str) -> dict[int, str]:
+    """Returns the cells that no record holds. A line or an occurrence is 1 until the row's own is known."""
     found = {i: re.search(c.from_file, path, re.ASCII) for i, c in enumerate(source.columns) if c.from_file}
-    return {i: cell for i, match in found.items() if match and (cell := (match[1] or "").strip(SPACES))}
+    cells = {i: cell for i, match in found.items() if match and (cell := (match[1] or "").strip(SPACES))}
+    return cells | {i: path if c.origin == "file" else "1" for i, c in enumerate(source.columns) if c.origin}
 
 
 class Layout:
     def __init__(self, source: Source, names: Names, path: str, delimiter: str, header: Record) -> None:
-        self._source, self._names, self._header = source, names, header.cells
-        self._delimiter = delimiter
+        self._source, self._names, self._delimiter = source, names, delimiter
+        self._header, self._header_line = [name.replace("\0", "\ufffd") for name in header.cells], header.line
         self._decoder = Decoder(source, delimiter)
-        self._positions = names.match(header.cells, header.line)
-        self._constants = cells_from_path(source, path)
-        self._width = max((i + 1 for i, name in enumerate(header.cells) if name), default=0)
-        self._extras = self._name_extras()
+        self._positions = names.match(self._header, header.line)
+        self._constants = constant_cells(source, path)
+        self._line_columns = [i for i, column in enumerate(source.columns) if column.origin == "line"]
+        known = set(self._positions.values())
+        self._width = max((i + 1 for i, name in enumerate(header.cells) if name or i in known), default=0)
+        self._unknown = [position for position in range(len(header.cells)) if position not in known]
+        self._ignores = source.new_columns == "ignore"
+        self._extras = {} if self._ignores else self._name_extras()
+        self._defaulted_sequence = [
+            i
+            for i, column in enumerate(source.columns)
+            if source.delete_column and column.name in source.sequence_by and column.default is not None
+        ]
         self._in_order = list(self._positions.items()) == [(i, i) for i in range(len(source.columns))]
         self._all_text = all(source.columns[i].type == "string" for i in self._positions)
         self._nulls = set(source.csv.nulls)
@@ -40,32 +52,88 @@ class Layout:
         if source.delete_column:
             self._cell_tests.append(partial(self._accepts, in_delete=True))
         self._widths: Widths | None = None
+        self._footer: Footer | None = None
         self.doubts = Doubts(source)
         self.notices = self._check_drift(header.line)
 
-    def survey(self, records: Iterable[Record]) -> None:
+    def survey(self, records: Iterable[Record], footer: Footer) -> None:
         """Learns from the rows below the header, and forgets those above it that were tried as data."""
         self._widths = Widths(self._width, len(self._header), self._delimiter, records)
+        self._footer = footer if self._source.csv.totals else None
         self.doubts = Doubts(self._source)
+        self.doubts.in_header = list(self._doubt_positions())
+
+    def check_quotes(self, record: Record) -> None:
+        """Holds the file if it is unclear where a record ends."""
+        if self._widths and not self._source.csv.quote and self._widths.joins_rows(record):
+            raise FileError(
+                f"a quote in {record.excerpt(self._source)} runs over lines that each have the header's number of "
+                "cells, so rows may have run together; set csv.quote: none if quotes are text, or '\"' if this is "
+                "one row",
+                record.line,
+            )
+        record.check(self._source)
 
     def read(self, record: Record) -> Row | Reject:
-        self.doubts.last = record
-        if self._widths:
-            self._widths.check_quotes(record)
-        record.check()
+        if not self._source.csv.footer:
+            self.doubts.last = record
+        self.check_quotes(record)
+        item = self._read(record)
+        if self._footer and not (isinstance(item, Reject) and item.reason == _REPEATS_HEADER):
+            self._footer.count_row()
+        if isinstance(item, Row):
+            return item
+        item = self._without_ignored(item, record) if self._ignores else item
+        return item._replace(raw=item.raw.replace("\0", "\ufffd"))
+
+    def _read(self, record: Record) -> Row | Reject:
         if problem := self._malformed(record):
-            reject = Reject(record.line, None, f"the row {problem}", record.raw.replace("\0", "\ufffd"))
+            reject = Reject(record.line, None, f"the row {problem}", record.raw)
             return self._repeated_header(record, invalid=True) or reject
         if self._all_text and (repeated := self._repeated_header(record, invalid=False)):
             return repeated
         cells = self._arrange(record.cells)
+        for column in self._line_columns:
+            cells[column] = str(record.line)
         self.doubts.weigh_dates(record.line, cells)
+        if self._footer:
+            self._footer.add(cells)
         item = self._decoder.decode(record.line, cells, record.raw)
         if isinstance(item, Reject):
             return self._repeated_header(record, invalid=True) or item
-        if record.split_quotes and not self.doubts.split_quotes:
+        if item.is_delete:
+            self._weigh_delete(record.line, cells)
+        if record.split_quotes and not (self.doubts.split_quotes or self._source.csv.quote):
             self.doubts.split_quotes = record.line
         return item._replace(rescued=self._rescue(record)) if self._extras else item
+
+    def _weigh_delete(self, line: int, cells: list[str]) -> None:
+        for i in self._defaulted_sequence:
+            column = self._source.columns[i]
+            if not cells[i] or (column.type != "string" and spells_null(cells[i])):
+                self.doubts.unordered_delete = self.doubts.unordered_delete or (line, column.name)
+
+    def _doubt_positions(self) -> Iterator[Doubt]:
+        """Finds the positions that nothing in the header bears out, as when the columns have shifted."""
+        for i, position in self._positions.items():
+            column, name = self._source.columns[i], self._header[position]
+            if column.position and name and not self._names.fits(name, i) and self._header.count(name) == 1:
+                yield Doubt(
+                    "position",
+                    self._header_line,
+                    f"column {column.name} is read from cell {column.position}, whose header {shown(name)} is "
+                    "neither its name nor repeated; check position, or add the header to its aliases",
+                )
+
+    def _without_ignored(self, reject: Reject, record: Record) -> Reject:
+        """Empties the ignored cells in a reject's text. If they may lie anywhere in it, none of it is kept."""
+        count, spans_lines = len(record.cells), "\n" in record.raw or "\r" in record.raw
+        shifted = self._unknown and (count < self._width or spans_lines)
+        if shifted or record.text_after_quote or (self._widths and self._widths.has_surplus(count)):
+            reason = "the cell is not valid" if reject.column else reject.reason
+            return reject._replace(reason=f"{reason}; the row's text is not kept, since new_columns is ignore", raw="")
+        cells = enumerate(raw_cells(record, self._delimiter, self._source.csv))
+        return reject._replace(raw=self._delimiter.join(text if at in self._column_at else "" for at, text in cells))
 
     def allow_new(self, columns: str, line: int) -> None:
         if self._source.new_columns == "hold":
@@ -75,7 +143,7 @@ class Layout:
         """Returns the key of each unknown column in a row's rescued values."""
         extras: dict[int, str] = {}
         taken: set[str] = set()
-        for position in sorted(set(range(len(self._header))) - set(self._positions.values())):
+        for position in self._unknown:
             name = self._header[position] or f"column {position + 1}"
             while name in taken:
                 name += f" ({position + 1})"
@@ -93,8 +161,11 @@ class Layout:
         for i, column in enumerate(self._source.columns):
             if i in self._positions or i in self._constants:
                 continue
-            missing = f"column {column.name} is missing from the {'path' if column.from_file else 'header'}"
-            if column.default is None and (column.required or column.name == self._source.delete_column):
+            where = "path" if column.from_file else "header" if self._source.csv.header else "rows"
+            missing = f"column {column.name} is missing from the {where}"
+            if self._source.missing_columns == "hold":
+                raise FileError(f"{missing}, and missing_columns is hold{hint}", line)
+            if self._source.needs(column):
                 raise FileError(f"{missing}, and has no default{hint}", line)
             notices.append(f"{missing}, and is read as {'NULL' if column.default is None else 'its default'}{hint}")
         if unknown:
@@ -103,7 +174,7 @@ class Layout:
 
     def _malformed(self, record: Record) -> str | None:
         cells = record.cells
-        if "\0" in record.raw:
+        if "\0" in record.raw and any("\0" in cell for cell in cells):
             return "has a NUL byte; remove it, or set csv.encoding if this is UTF-16"
         if record.text_after_quote:
             return "has text after a closing quote; quote the whole cell, and double the quotes inside it"
@@ -142,7 +213,7 @@ class Layout:
         kept = moved = strangers = 0
         for position, (text, column) in enumerate(zip(record.cells, named, strict=True)):
             if position < len(self._header) and text == self._header[position]:
-                kept += position not in self._extras
+                kept += position in self._column_at
             elif column is not None and self._positions.get(column) == position:
                 kept += 1
             elif column is not None or (text and text in self._header):
@@ -154,7 +225,7 @@ class Layout:
             if not strangers or not any(column.required or not invalid for column in lacking):
                 raise FileError("the header is repeated in another order; split the file there", record.line)
         if kept == len(self._positions) and (kept >= 2 or record.cells[: self._width] == self._header[: self._width]):
-            return Reject(record.line, None, "the row repeats the header; remove it", record.raw)
+            return Reject(record.line, None, _REPEATS_HEADER, record.raw)
         return None
 
 

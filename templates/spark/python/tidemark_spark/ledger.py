@@ -18,7 +18,7 @@ from pyspark.sql import functions as F
 
 from .errors import OvertakenError, RefusedError
 from .manifest import Source
-from .order import file_order
+from .order import Order
 from .tables import Table, small_frame
 
 FORMAT_VERSION = 1
@@ -82,6 +82,7 @@ class Ledger:
     def __init__(self, spark: SparkSession, source: Source) -> None:
         self.table = Table(spark, source.state_table("tidemark_ledger"), _COLUMNS)
         self._source = source
+        self.order = Order(source)
         self._commits: list[tuple[Head, list[Entry]]] = []
         self.head = Head()
         self.entries: dict[str, Entry] = {}
@@ -131,8 +132,8 @@ class Ledger:
         if self.head.token != token:
             raise OvertakenError("other runs kept committing first; run again")
 
-    def counting(self) -> set[str]:
-        """Returns the versions whose rows compete for the table."""
+    def counting(self) -> list[str]:
+        """Returns the versions whose rows compete for the table, from the lowest rank to the highest."""
         return self._counting(self.entries)
 
     def digests(self) -> set[str | None]:
@@ -150,8 +151,8 @@ class Ledger:
         entries = {entry.file: entry for _, changes in self._commits[:left] for entry in changes}
         return not _versions(entries.values()) <= _versions(self.entries.values())
 
-    def last_file(self) -> Entry | None:
-        return _last_file(self.entries)
+    def last_snapshot(self) -> list[Entry]:
+        return self._last_snapshot(self.entries)
 
     def changed_since(self, number: int) -> set[str]:
         """Returns the versions that began or ceased to count in any later commit; for a rebuild, all."""
@@ -159,19 +160,26 @@ class Ledger:
         later = self._commits[number:]
         if self.rebuilds_since(number):
             return _versions(entries.values()).union(*(_versions(changes) for _, changes in later))
-        before, changed = self._counting(entries), set[str]()
+        before, changed = set(self._counting(entries)), set[str]()
         for _, changes in later:
             entries.update((entry.file, entry) for entry in changes)
-            after = self._counting(entries)
+            after = set(self._counting(entries))
             changed |= before ^ after
             before = after
         return changed
 
-    def _counting(self, entries: dict[str, Entry]) -> set[str]:
+    def _counting(self, entries: dict[str, Entry]) -> list[str]:
         if self._source.snapshot:
-            last = _last_file(entries)
-            return set(last.versions[-1:]) if last else set()
-        return _versions(entries.values())
+            return [part.versions[-1] for part in self._last_snapshot(entries)]
+        return [version for entry in self._stored(entries) for version in entry.versions]
+
+    def _last_snapshot(self, entries: dict[str, Entry]) -> list[Entry]:
+        stored = self._stored(entries)
+        last = self.order.snapshot(stored[-1].file) if stored else None
+        return [entry for entry in stored if self.order.snapshot(entry.file) == last]
+
+    def _stored(self, entries: dict[str, Entry]) -> list[Entry]:
+        return sorted((entry for entry in entries.values() if entry.versions), key=lambda e: self.order.place(e.file))
 
     def _read(self, commits: Column) -> None:
         name = self._source.name
@@ -208,7 +216,3 @@ def _entry(row: dict[str, Any]) -> Entry:
 
 def _versions(entries: Iterable[Entry]) -> set[str]:
     return {version for entry in entries for version in entry.versions}
-
-
-def _last_file(entries: dict[str, Entry]) -> Entry | None:
-    return max((entry for entry in entries.values() if entry.versions), key=lambda e: file_order(e.file), default=None)

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-_READER_VERSION = 2
+_READER_VERSION = 3
 """Goes up when the same bytes are read differently, so that the next run rereads the files at hand."""
 
 _SQL_TYPES = {
@@ -40,6 +40,16 @@ class Column:
     aliases: list[str] = field(default_factory=list)
     formats: list[str] = field(default_factory=list)
     from_file: str | None = None
+    origin: str | None = None
+    """The setting `from`: file, line or occurrence."""
+    position: int = 0
+    unit: str | None = None
+    true_values: list[str] = field(default_factory=list)
+    false_values: list[str] = field(default_factory=list)
+
+    @property
+    def in_file(self) -> bool:
+        return self.from_file is None and self.origin is None
 
     @property
     def sql_type(self) -> str:
@@ -62,6 +72,11 @@ class Csv:
     date_order: str | None = None
     timezone: str | None = None
     nulls: list[str] = field(default_factory=list)
+    quote: str | None = None
+    footer: str | None = None
+    totals: list[tuple[int, str, str]] = field(default_factory=list)
+    """The footer's control totals: a group's number, `rows` or a column's name, and "needed" or "optional"."""
+    century_start: int = 0
 
 
 @dataclass
@@ -76,9 +91,15 @@ class Source:
     columns: list[Column]
     subfolders: int = 0
     """How many levels below `folder` its files may lie; -1 is any."""
+    globs: list[str] = field(default_factory=list)
+    """If the manifest lists several, a regular expression for each, from the lowest rank to the highest."""
+    file_date: str | None = None
+    file_date_format: str | None = None
+    ready_file: str | None = None
     sequence_by: list[str] = field(default_factory=list)
     delete_column: str | None = None
     delete_values: list[str] = field(default_factory=list)
+    delete_not_null: bool = False
     duplicate_keys: str | None = None
     strategy: str = "ledger"
     watermark: str | None = None
@@ -88,6 +109,7 @@ class Source:
     snapshot: bool = False
     max_rejected: float = 0.5
     new_columns: str = "rescue"
+    missing_columns: str = "default"
     csv: Csv = field(default_factory=Csv)
     state_schema: str | None = None
     slug: str | None = None
@@ -95,6 +117,10 @@ class Source:
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)
+
+    def needs(self, column: Column) -> bool:
+        """Reports whether no row can be read without a column."""
+        return column.default is None and (column.required or column.name == self.delete_column)
 
     def stored(self, names: list[str]) -> list[str]:
         return [self.column(name).stored for name in names]
@@ -117,6 +143,10 @@ class Source:
         order = None if self.csv.header else [column.name for column in self.columns]
         floor = [self.watermark, self.lookback] if self.strategy == "watermark" else None
         rules = [_READER_VERSION, self.max_rejected, self.new_columns, floor, self.duplicate_keys == "hold"]
+        if self.missing_columns == "hold":
+            rules.append("missing_columns")
+        if any(column.origin == "occurrence" for column in self.columns):
+            rules.append(self.key)
         return _digest(json.dumps([columns, order, _declared(self.csv), rules], sort_keys=True))[:16]
 
     @property
@@ -125,7 +155,9 @@ class Source:
         return {
             "key": self.key,
             "sequence_by": self.sequence_by,
-            "delete_when": [self.delete_column, sorted(self.delete_values)],
+            "delete_when": [self.delete_column, "not_null" if self.delete_not_null else sorted(self.delete_values)],
+            "file_date": self.file_date and [self.file_date, self.file_date_format],
+            "order": self._order(),
             "snapshot": self.snapshot,
             "appends": self.appends,
             "types": {c.name: c.sql_type if c.type == "decimal" else c.type for c in self.columns},
@@ -135,12 +167,18 @@ class Source:
             "fingerprint": self.fingerprint,
         }
 
+    def _order(self) -> list[Any] | None:
+        """What else decides the file order. An edit of it merges every key again."""
+        dates = [self.csv.date_order, self.csv.century_start] if self.file_date else []
+        return [*self.globs, *dates] or None
+
     def breaking_edits(self, before: dict[str, Any] | None) -> list[str]:
         """Names the edits since `before` that stored rows cannot follow."""
         if before is None:
             return []
         now = self.settings
-        edits = [name for name in ("key", "sequence_by", "delete_when", "snapshot") if before[name] != now[name]]
+        fixed = ("key", "sequence_by", "delete_when", "snapshot", "file_date")
+        edits = [name for name in fixed if before.get(name) != now[name]]
         edits += [f"the type of {name!r}" for name, to in now["types"].items() if before["types"].get(name, to) != to]
         if before["appends"] and not self.appends:
             edits.append("rewrites")

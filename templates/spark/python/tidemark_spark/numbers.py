@@ -5,8 +5,9 @@ import sys
 from decimal import Decimal
 
 from .errors import CellError
+from .records import SPACES
 
-_NUMBER = re.compile(r"([-+\u2212]?)(.*?)(?:[eE]([-+\u2212]?)0*([0-9]+))?", re.DOTALL)
+_NUMBER = re.compile(r"(.*?)(?:[eE]([-+\u2212]?)0*([0-9]+))?", re.DOTALL)
 _WHOLE = re.compile(r"[0-9]*|[1-9][0-9]{0,2}([., \xa0\u2009\u202f'\u2019])[0-9]{3}(?:\1[0-9]{3})*")
 _MAY_GROUP = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _NOT_DIGIT = re.compile("[^0-9]")
@@ -17,8 +18,10 @@ _HUGE_EXPONENT = 100_000_000
 class Numbers:
     """Reads the numbers of one column of one file."""
 
-    def __init__(self, mark: str | None, point_may_group: bool, precision: int = 0, scale: int = 0) -> None:
-        self._mark, self._point_may_group = mark, point_may_group
+    def __init__(
+        self, mark: str | None, point_may_group: bool, precision: int = 0, scale: int = 0, unit: str | None = None
+    ) -> None:
+        self._mark, self._point_may_group, self._unit = mark, point_may_group, unit
         self._precision, self._scale = precision, scale
         # The commonest spelling, which Python reads as it stands once the mark is a point.
         places = "(?![0-9]{3}$)" if mark is None and point_may_group else ""
@@ -56,24 +59,49 @@ class Numbers:
             raise CellError("is too large or too near zero for a float; use type: string")
         return value
 
+    def read_scaled(self, text: str, places: int) -> int:
+        """Returns a number that has no exponent, times 10 ** places and cut towards minus infinity."""
+        sign, digits, exponent = self._scan(text)
+        exponent += places
+        whole = int(f"{sign}0{(digits + '0' * exponent)[: max(0, len(digits) + exponent)][:40]}")
+        return whole - 1 if sign and exponent < 0 else whole
+
     def _scan(self, text: str) -> tuple[str, str, int]:
         """Returns a sign, digits with no zero at either end, and their power of ten."""
-        match = _NUMBER.fullmatch(text)
+        bare, negative = self._cut_affixes(text)
+        match = _NUMBER.fullmatch(bare)
         assert match is not None
-        sign, body, power_sign, power = match.groups()
+        body, power_sign, power = match.groups()
         mark = self._mark or self._find_mark(body, has_power=power is not None)
         whole, _, fraction = body.partition(mark) if mark else (body, "", "")
         digits = _NOT_DIGIT.sub("", whole) + fraction
         grouped = _NOT_DIGIT.search(whole)
         if not digits or not _WHOLE.fullmatch(whole) or _NOT_DIGIT.search(fraction) or (grouped and power):
-            declared = f" with decimal {self._mark!r}" if self._mark else ""
-            raise CellError(f"is not a number{declared}; list it in nulls if it means no value, or use type: string")
+            raise CellError(self._describe_malformed(text))
         significant = digits.rstrip("0")
         if not significant:
             return "", "", 0
         exponent = min(int((power or "0")[:10]), _HUGE_EXPONENT) * (-1 if power_sign in _MINUS else 1)
         exponent += len(digits) - len(significant) - len(fraction)
-        return "-" if sign in _MINUS else "", significant.lstrip("0"), exponent
+        return "-" if negative else "", significant.lstrip("0"), exponent
+
+    def _cut_affixes(self, text: str) -> tuple[str, bool]:
+        """Takes the sign and the unit off. Either may be the outer one, as in -$5 and $-5."""
+        if self._unit is None:
+            return _cut_sign(text)
+        if (bare := _cut_unit(text, self._unit)) is not None:
+            return _cut_sign(bare)
+        rest, negative = _cut_sign(text)
+        bare = _cut_unit(rest.strip(SPACES), self._unit)
+        return rest if bare is None else bare, negative
+
+    def _describe_malformed(self, text: str) -> str:
+        if not any(map(str.isdigit, text)):
+            return "is not a number; set csv.footer if the row is a total, or list it in nulls if it means no value"
+        mark = f" with decimal {self._mark!r}" if self._mark else ""
+        if self._unit:
+            return f"is not a number{mark} in the unit {self._unit!r}; correct the file, or use type: string"
+        return f"is not a number{mark}; give the column a unit if it has one, or use type: string"
 
     def _find_mark(self, body: str, has_power: bool) -> str | None:
         at = max(body.rfind("."), body.rfind(","))
@@ -82,3 +110,17 @@ class Numbers:
         if not has_power and _MAY_GROUP.fullmatch(body) and (body[at] == "," or self._point_may_group):
             raise CellError('may have decimals or thousands; set csv: {decimal: "."} or {decimal: ","}')
         return body[at]
+
+
+def _cut_unit(text: str, unit: str) -> str | None:
+    bare = text.removeprefix(unit) if text.startswith(unit) else text.removesuffix(unit)
+    return None if bare == text else bare.strip(SPACES)
+
+
+def _cut_sign(text: str) -> tuple[str, bool]:
+    """Also knows how accounts write a negative number: (7.25) and 9.10-."""
+    if text.startswith(("+", *_MINUS)):
+        return text[1:], text[0] != "+"
+    if text.startswith("(") and text.endswith(")"):
+        return text[1:-1].strip(SPACES), True
+    return (text[:-1], True) if text.endswith(_MINUS) else (text, False)

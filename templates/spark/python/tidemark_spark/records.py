@@ -6,20 +6,22 @@ quote to the cell, so neither is used.
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from .errors import FileError, shown
+from .manifest import Csv, Source
 
 SPACES = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200C)))
 
 _LINE_END = re.compile(r"\r\n?|\n")
-_UNQUOTED_LINE = re.compile(r'([^"\r\n]*+)(?:\r\n?|\n|\Z)')
+_NO_QUOTE = "\ud800"  # no decoded text holds half a surrogate pair
 
 
 class Record(NamedTuple):
     line: int
     cells: list[str]
-    """Unquoted and trimmed."""
+    """Unquoted and trimmed. One NUL, as bcp writes empty text, is an empty cell."""
     raw: str
     text_after_quote: bool = False
     fault: str | None = None
@@ -31,21 +33,49 @@ class Record(NamedTuple):
     def blank(self) -> bool:
         return not (any(self.cells) or self.text_after_quote or self.fault)
 
-    def check(self) -> None:
+    def excerpt(self, source: Source) -> str:
+        """Shows the record in a message, unless it may hold values that are to be stored nowhere."""
+        return "the record" if source.new_columns == "ignore" else shown(self.raw)
+
+    def check(self, source: Source) -> None:
         if self.fault:
-            raise FileError(f"a quote in {shown(self.raw)} {self.fault}; check the quotes and csv.escape", self.line)
+            raise FileError(f"a quote in {self.excerpt(source)} {self.fault}; check csv.quote and escape", self.line)
 
 
-def split(text: str, delimiter: str, backslash: bool) -> Iterator[Record]:
-    """Yields every record, blank ones too. A quote opens a cell only at its start, padding aside."""
-    padding = " \t\ufeff".replace(delimiter, "")
-    quoted = r'(?:[^"\\]++|\\.|"")*+' if backslash else r'(?:[^"]++|"")*+'
-    mark = re.escape(delimiter)
-    cell = re.compile(rf'[{padding}]*+(?:"({quoted})"|(?!"))([^\r\n{mark}]*+)(?:({mark})|\r\n?|\n|\Z)', re.DOTALL)
-    escape = re.compile(r'"(")|\\(["\\])' if backslash else '"(")()')
+def split(text: str, delimiter: str, csv: Csv) -> Iterator[Record]:
+    """Yields every record, blank ones too."""
+    records = _split(text, delimiter, csv)
+    if "\0" not in text:
+        return records
+    return (record._replace(cells=["" if cell == "\0" else cell for cell in record.cells]) for record in records)
+
+
+def raw_cells(record: Record, delimiter: str, csv: Csv) -> list[str]:
+    """Returns the cells of a record that has no fault, as they are written."""
+    matches = islice(_cell_pattern(delimiter, csv).finditer(record.raw), len(record.cells))
+    return [record.raw[match.start() : match.end(2)] for match in matches]
+
+
+def _cell_pattern(delimiter: str, csv: Csv) -> re.Pattern[str]:
+    """Its groups are what stands in quotes, the rest, and the delimiter. A quote opens a cell only at its start."""
+    mark, q = re.escape(delimiter), _quote(csv)
+    quoted = rf"(?:[^{q}\\]++|\\.|{q}{q})*+" if csv.escape else f"(?:[^{q}]++|{q}{q})*+"
+    rest = rf"[^\r\n{mark}]*+" if len(delimiter) == 1 else rf"(?:(?!{mark})[^\r\n])*+"
+    padding = f"(?:(?!{mark})[ \t\ufeff])*+"
+    return re.compile(rf"{padding}(?:{q}({quoted}){q}|(?!{q}))({rest})(?:({mark})|\r\n?|\n|\Z)", re.DOTALL)
+
+
+def _quote(csv: Csv) -> str:
+    return _NO_QUOTE if csv.quote == "none" else csv.quote or '"'
+
+
+def _split(text: str, delimiter: str, csv: Csv) -> Iterator[Record]:
+    q, cell = _quote(csv), _cell_pattern(delimiter, csv)
+    unquoted_line = re.compile(rf"([^{q}\r\n]*+)(?:\r\n?|\n|\Z)")
+    escape = re.compile(rf"{q}({q})|\\([{q}\\])" if csv.escape else f"{q}({q})()")
     start, line = 0, 1
     while start < len(text):
-        if match := _UNQUOTED_LINE.match(text, start):
+        if match := unquoted_line.match(text, start):
             raw = match[1]
             yield Record(line, [part.strip(SPACES) for part in raw.split(delimiter)], raw)
             start, line = match.end(), line + 1
@@ -56,7 +86,7 @@ def split(text: str, delimiter: str, backslash: bool) -> Iterator[Record]:
             content, rest, end = match[1], match[2].strip(SPACES), match.end()
             if content is not None:
                 text_after_quote = text_after_quote or bool(rest)
-                rest = (escape.sub(r"\1\2", content) if '"' in content or "\\" in content else content).strip(SPACES)
+                rest = (escape.sub(r"\1\2", content) if q in content or "\\" in content else content).strip(SPACES)
             else:
                 split_quotes = split_quotes or (opened and rest.endswith('"'))
                 opened = opened or '"' in rest
@@ -64,7 +94,7 @@ def split(text: str, delimiter: str, backslash: bool) -> Iterator[Record]:
             if match[3] is None:
                 break
         else:
-            yield Record(line, cells, text[start : start + 128], fault="is never closed")
+            yield Record(line, [*cells, ""], text[start : start + 128], fault="is never closed")
             return
         raw = text[start : match.end(2)]
         breaks = len(_LINE_END.findall(raw))

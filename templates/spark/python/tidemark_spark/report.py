@@ -20,6 +20,8 @@ class Report:
     files_read: int = 0
     files_unchanged: int = 0
     files_held: int = 0
+    files_waiting: int = 0
+    """Files in a folder that has no ready_file yet."""
     rows_read: int = 0
     rows_rejected: int = 0
     rows_skipped: int = 0
@@ -37,8 +39,10 @@ class Report:
     def __str__(self) -> str:
         return (
             f"{self.source}: {self.status} in {self.seconds:.1f} s; files: {self.files_read} read, "
-            f"{self.files_unchanged} unchanged, {self.files_held} held; rows: {self.inserted} inserted, "
-            f"{self.updated} updated, {self.deleted} deleted, {self.rows_rejected} rejected"
+            f"{self.files_unchanged} unchanged, {self.files_held} held"
+            + (f", {self.files_waiting} waiting for ready_file" if self.files_waiting else "")
+            + f"; rows: {self.inserted} inserted, {self.updated} updated, {self.deleted} deleted, "
+            f"{self.rows_rejected} rejected"
             + (f", {self.rows_merged} merged" if self.rows_merged else "")
         )
 
@@ -59,9 +63,9 @@ class Report:
 
     def _count_applied(self, file: Outcome) -> None:
         self.files_read += 1
-        self.rows_read += file.accepted + file.rejected + file.skipped
+        self.rows_read += file.accepted + file.rejected + file.skipped + file.footers
         self.rows_rejected += file.rejected
-        self.rows_skipped += file.skipped
+        self.rows_skipped += file.skipped + file.footers
         self.rows_merged += file.merged
         for notice in file.notices:
             self.warn(f"{file.file}: {notice}")

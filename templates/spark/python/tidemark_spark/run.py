@@ -63,8 +63,9 @@ class Run:
             self._report.warn("strategy: file_time runs as ledger here, so old modification times skip nothing")
         delivery = landing.read(self._spark, source, folder, ledger, self._ceiling, reread)
         self._warn_of_files_passed_over(delivery)
-        guards.hold_mostly_rejected(source, delivery)
         duplicates.judge(source, delivery)
+        if source.snapshot:
+            guards.hold_incomplete_snapshots(delivery, ledger.order)
         afresh = reread and (self._options.forget_missing or source.breaking_edits(ledger.head.settings))
         if source.rewrites is None and not source.appends and not afresh:
             guard = guards.hold_shrunken_snapshots if source.snapshot else guards.hold_shrunken_rewrites
@@ -168,6 +169,8 @@ class Run:
         # A column that returns to the manifest has the values of the day on which it left.
         if not before or before["table"] != source.table or source.settings["types"].keys() - before["types"].keys():
             return True
+        if before.get("order") != source.settings["order"]:
+            return True
         if ledger.rebuilds_since(self._merged):
             return not target.exists()
         if not target.exists():
@@ -183,7 +186,7 @@ class Run:
 
     def _files_to_forget(self, delivery: Delivery) -> list[str]:
         options, ledger = self._options, self._ledger
-        if options.withdraw in (file.file for file in delivery.outcomes):
+        if options.withdraw in [file.file for file in delivery.outcomes] + delivery.waiting:
             raise RefusedError(f"{options.withdraw} would be loaded again: move it out of the landing folder first")
         if options.withdraw and options.withdraw not in ledger.entries:
             raise RefusedError(f"{options.withdraw} is not in this source's ledger: check `withdraw` and `sources`")
@@ -221,14 +224,15 @@ class Run:
     def _warn_of_files_passed_over(self, delivery: Delivery) -> None:
         if delivery.folder_is_missing:
             self._report.warn(f"the landing folder has no folder {self._source.folder}: check `files`")
+        self._report.files_waiting = len(delivery.waiting)
         for path in delivery.near_misses:
             if not any(re.fullmatch(other.files, path) for other in self._manifest):
-                self._report.warn(f"{path} is not loaded: `files` misses it only by letter case, or by .gz or .zip")
+                self._report.warn(f"{path} is not loaded: `files` misses it only by letter case, or by a packed ending")
 
     def _warn_of_holds_ended(self, replaced: list[Entry], delivery: Delivery) -> None:
         for file in delivery.superseded:
             self._report.warn(f"{file.file} is passed over, since a later snapshot is applied: {file.held}")
-        present = {file.file for file in delivery.outcomes + delivery.superseded}
+        present = {file.file for file in delivery.outcomes + delivery.superseded}.union(delivery.waiting)
         for old in replaced:
             if old.held and old.file not in present:
                 self._report.warn(f"{old.file} was held, and has left the folder without being loaded")

@@ -12,7 +12,7 @@ from .records import Record
 
 _MOST_RUNS = 8
 _MOST_BYTES = 8
-_DELIMITER_SIGNS = "~^|;¦§¬"  # these never decorate a name, as * or # may
+DELIMITER_SIGNS = "~^|;¦§¬"  # these never decorate a name, as * or # may
 
 
 def check(names: Names, row: Record, delimiter: str, is_header: bool) -> None:
@@ -42,9 +42,9 @@ def _separates(separator: str, text: str, names: Names, row: Record, delimiter: 
     if len(parts) < 2 or any(delimiter in part for part in parts):
         return False
     signs, symmetric = separator.replace(delimiter, ""), separator == separator[::-1]
-    only_delimiter_signs = not signs.strip(_DELIMITER_SIGNS)
+    only_delimiter_signs = not signs.strip(DELIMITER_SIGNS)
     if not is_header:
-        return bool(signs) and only_delimiter_signs and symmetric and len(parts) == len(names.wanted)
+        return bool(signs) and only_delimiter_signs and symmetric and len(parts) <= len(names.implied)
     if not signs:
         return delimiter == "|"  # spreadsheets write the other delimiters twice round a spacer column
     if any(names.is_exact(name) and set(name) & set(signs) for name in row.cells):

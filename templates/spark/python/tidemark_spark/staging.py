@@ -14,7 +14,7 @@ from pyspark.sql import functions as F
 from .cells import Decoder, Reject
 from .delivery import Delivery, Outcome, Parsed, parse, summarise
 from .errors import RefusedError
-from .layout import cells_from_path
+from .layout import constant_cells
 from .ledger import Ledger
 from .manifest import Source
 from .tables import Table, quote, small_frame
@@ -37,8 +37,8 @@ class Staging:
         for file in _describe_files(staged):
             entry, digest = ledger.entry(file.file), f"staged:{file.digest}"
             outcome = counted.get(file.file, Outcome(file.file))
-            outcome.digest, outcome.stamp, outcome.held = digest, file.stamp, file.held
-            outcome.skipped = file.skipped or 0
+            outcome.digest, outcome.stamp, outcome.skipped = digest, file.stamp, file.skipped or 0
+            outcome.held = file.held or ledger.order.undated(file.file)
             outcome.unchanged = (entry.digest, entry.fingerprint) == (digest, self._source.fingerprint)
             outcomes.append(outcome)
         return Delivery(outcomes, records, staged=True)
@@ -82,10 +82,10 @@ class Staging:
 
         def parse_row(given: dict[str, Any]) -> Iterator[Parsed]:
             file, line, cells = given["file"], given["line"], given["cells"]
-            for position, cell in cells_from_path(source, file).items():
+            for position, cell in constant_cells(source, file).items():
                 cells[position] = cell
             raw, error = given["raw"] or ",".join(cells), given["error"]
-            yield file, decoder.decode(line, cells, raw) if error is None else Reject(line, None, error, raw)
+            yield file, 0, decoder.decode(line, cells, raw) if error is None else Reject(line, None, error, raw)
 
         return parse(source, staged.where("file IS NOT NULL"), parse_row)
 

@@ -1,15 +1,9 @@
 """A file's bytes to text. No byte is ever replaced or dropped."""
 
 import codecs
-import gzip
-import io
 import re
-import zlib
 
 from .errors import FileError
-
-MAX_BYTES = 512 << 20
-TOO_LARGE = "it is over 512 MiB, and one task reads a whole file; split it"
 
 _MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -18,23 +12,28 @@ _MARKS = [
     (codecs.BOM_UTF16_BE, "utf-16-be"),
     (codecs.BOM_UTF8, "utf-8"),
 ]
-_GZIP = b"\x1f\x8b"
 _NOT_CSV = re.compile(
-    rb"PK\x03\x04|PK\x05\x06|\xd0\xcf\x11\xe0|%PDF-|PAR1[\x00\x15]|\x1f\x8b|\x28\xb5\x2f\xfd|BZh.1AY&SY"
+    rb"\xd0\xcf\x11\xe0|%PDF-|PAR1[\x00\x15]|BZh.1AY&SY"
     rb"|.{257}ustar[\0 ]|(?:\xef\xbb\xbf)?\s*(?i:<\?xml\s|<!doctype\s+html|<(?:html|head|body|table)[\s>])",
     re.DOTALL,
 )
+_ZERO_IN_WORD = re.compile(rb"[\0a-zA-Z0-9]\0|\0[a-zA-Z0-9]")
 _SET_ENCODING = "set csv.encoding to the encoding that the file was saved in"
 
 
 def decode(content: bytes, declared: str | None) -> tuple[str, list[str]]:
     """Returns the text, and any warning."""
-    content = _unpack(content)
+    if _NOT_CSV.match(content[:2048]):
+        raise FileError("it is a workbook, an archive or a document, not CSV; save or export it as CSV")
     # A byte order mark is the writer's own word, so it outranks the manifest.
     for mark, encoding in _MARKS:
-        if content.startswith(mark):
+        if content.startswith(mark) and not (mark == codecs.BOM_UTF32_LE and _starts_with_nul_cell(content)):
             return _decode(content[len(mark) :], encoding), []
-    wide = _unmarked_utf16(content)
+    wide = _wide_encoding(content[:2048])
+    if wide and not (declared or "").startswith("utf-16") and not _ZERO_IN_WORD.search(content[:2048]):
+        wide = None  # each zero is a cell of its own, as bcp writes empty text
+    if wide == "utf-32":
+        return _decode(content, wide), []
     if wide and declared not in ("utf-16", wide):
         raise FileError(f"it looks like UTF-16 with no byte order mark; set csv.encoding: {wide}")
     if declared:
@@ -48,27 +47,24 @@ def decode(content: bytes, declared: str | None) -> tuple[str, list[str]]:
     return _decode(content, "windows-1252"), ["it is not UTF-8, and was read as Windows-1252; set csv.encoding"]
 
 
-def _unpack(content: bytes) -> bytes:
-    for _ in range(3):
-        if content.startswith(_GZIP):
-            try:
-                content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
-            except (EOFError, gzip.BadGzipFile, zlib.error):
-                raise FileError("the gzip data is cut off or damaged; have the file sent again") from None
-        if len(content) > MAX_BYTES:
-            raise FileError(TOO_LARGE)
-    if _NOT_CSV.match(content[:2048]):
-        raise FileError("it is a workbook, an archive or a document, not CSV; save or export it as CSV")
-    return content
+def _starts_with_nul_cell(content: bytes) -> bool:
+    """Tells UTF-16 whose first cell is a NUL from UTF-32, which starts with the same four bytes."""
+    return content[6:7] >= b" "
 
 
-def _unmarked_utf16(content: bytes) -> str | None:
-    """Recognises UTF-16 by the zero beside each ASCII character of the first line."""
-    line = re.split(rb"[\r\n]", content[:2048])[0]
-    even, odd = line[0::2].count(0), line[1::2].count(0)
-    if 8 * (even + odd) <= len(line) or even + odd == len(line):
+def _wide_encoding(head: bytes) -> str | None:
+    """Recognises UTF-16 and UTF-32 by the zeros beside each ASCII character of the first line, and beside its end."""
+    end = len(re.split(rb"[\r\n]", head)[0])
+    line, unended = head[: end + 4], end == len(head)
+    zeros = [line[i::4].count(0) for i in range(4)]
+    even, odd, units = zeros[0] + zeros[2], zeros[1] + zeros[3], len(line) // 4
+    if even + odd < 2 or even + odd == len(line) or 0 not in head[:end]:
         return None
-    return "utf-16le" if odd > 4 * even else "utf-16be" if even > 4 * odd else None
+    if units > 1 and ((min(zeros[2:]) >= units and not zeros[0]) or (min(zeros[:2]) >= units and not zeros[3])):
+        return "utf-32"
+    if odd > 4 * even and (unended or head[end + 1 : end + 2] == b"\0"):
+        return "utf-16le"
+    return "utf-16be" if even > 4 * odd and (unended or head[end - 1] == 0) else None
 
 
 def _decode(content: bytes, encoding: str) -> str:

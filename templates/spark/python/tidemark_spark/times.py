@@ -5,7 +5,10 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from zoneinfo import ZoneInfo
 
+from .counts import COUNTS
 from .errors import CellError
+from .manifest import Column, Csv
+from .numbers import Numbers
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _SPACE = "[ \u202f\xa0]"
@@ -59,14 +62,18 @@ class _NoSuchTimeError(CellError):
 class Times:
     """Reads the dates or the timestamps of one column."""
 
-    def __init__(self, dates: bool, formats: list[str], date_order: str | None, zone: str | None) -> None:
-        self._dates, self._date_order = dates, date_order
-        self._formats = [_compile(pattern) for pattern in formats]
+    def __init__(self, column: Column, csv: Csv, delimiter: str = ",") -> None:
+        self._dates, self._date_order = column.type == "date", csv.date_order
+        self._declared = ", ".join(column.formats)
+        self._formats = [_compile(pattern) for pattern in column.formats if pattern not in COUNTS]
+        self._counts = [COUNTS[name] for name in column.formats if name in COUNTS]
+        self._numbers = Numbers(csv.decimal, delimiter != ",")
         self._short_years = [form for form in self._formats if "yy" in form.groupindex]
-        self._zone = ZoneInfo(zone) if zone and zone != "UTC" else None
+        self._century = csv.century_start or 2000
+        self._zone = ZoneInfo(csv.timezone) if csv.timezone and csv.timezone != "UTC" else None
 
     def read(self, text: str) -> date | datetime:
-        if self._formats and (readings := self._read_formats(text)):
+        if self._declared and (readings := self._read_formats(text)):
             if len(readings) > 1:
                 raise CellError("is read differently by two formats; keep only one of them in formats")
             return readings.pop()
@@ -78,14 +85,14 @@ class Times:
         for form in _BUILT_IN:
             if match := form.fullmatch(text):
                 return self._resolve(_moment(self._in_order(match.groupdict())))
-        raise CellError("is not a date in a known form; add its pattern to formats, or list it in nulls")
+        raise self._unknown_form()
 
     def two_digit_year(self, text: str) -> int:
         """Returns the yy of a cell that a format reads with one, or -1."""
         for form in self._short_years:
             if match := form.fullmatch(text):
                 with suppress(CellError):
-                    self._resolve(_moment(match.groupdict()))
+                    self._resolve(_moment(match.groupdict(), self._century))
                     return int(match["yy"])
         return -1
 
@@ -94,14 +101,35 @@ class Times:
         for form in self._formats:
             if match := form.fullmatch(text):
                 try:
-                    readings.add(self._resolve(_moment(match.groupdict())))
+                    readings.add(self._resolve(_moment(match.groupdict(), self._century)))
                 except _NoSuchTimeError:
                     continue
+        is_count = False
+        for places, moment in self._counts:
+            if (scaled := self._read_count(text, places)) is not None:
+                is_count = True
+                with suppress(OverflowError):
+                    readings.add(self._resolve(moment(scaled)))
+        if is_count and not readings:
+            # A count that is out of range, such as 20260403 days, is not a date in another form.
+            raise self._unknown_form()
         return readings
+
+    def _read_count(self, text: str, places: int) -> int | None:
+        """A number with an exponent is no count: it comes from a spreadsheet that has cut its last digits off."""
+        if "e" not in text.lower() and text[-1:].isdigit():
+            with suppress(CellError):
+                return self._numbers.read_scaled(text, places)
+        return None
+
+    def _unknown_form(self) -> CellError:
+        if self._declared:
+            return CellError(f"is not a date in the formats [{self._declared}]; correct the file, or those formats")
+        return CellError("is not a date in a known form; add its pattern to formats, or list it in nulls")
 
     def _in_order(self, parts: Parts) -> Parts:
         if parts.get("no_century"):
-            raise CellError("has a year of two digits; give the column formats, such as M/d/yy, where yy is 20yy")
+            raise CellError("has a year of two digits; give the column formats, such as M/d/yy, and csv.century_start")
         if "first" not in parts:
             return parts
         if self._date_order is None:
@@ -142,14 +170,14 @@ def _compile(pattern: str) -> re.Pattern[str]:
     return re.compile(re.sub(tokens, translate, pattern, flags=re.DOTALL), re.ASCII)
 
 
-def _moment(parts: Parts) -> datetime:
+def _moment(parts: Parts, century: int = 2000) -> datetime:
     def number(name: str, absent: int = 0) -> int:
         return int(parts.get(name) or absent)
 
     name = parts.get("name")
     try:
         return datetime(
-            number("y", absent=2000 + number("yy")),
+            number("y", absent=century + (number("yy") - century) % 100),
             _MONTHS.index(name[:3].lower()) + 1 if name else number("M"),
             number("d", absent=1),
             _hour(number("H"), parts.get("half")),

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
-from .errors import FileError, shown
 from .records import Record
 
 SURVEYED_ROWS = 100
@@ -25,23 +24,22 @@ class Widths:
         self._usual = next((width for width, count in counts.items() if 2 * count > len(first)), 0)
         self._expected = {named, header, self._usual}
 
-    def check_quotes(self, record: Record) -> None:
+    def joins_rows(self, record: Record) -> bool:
         """Between tabs a quote is often plain text, and two of them would swallow the rows between."""
         if self._delimiter != "\t" or '"' not in record.raw:
-            return
+            return False
         lines = re.findall(r"[^\r\n]+", record.raw)
-        if len(lines) > 1 and all(line.count("\t") + 1 in self._expected for line in lines):
-            raise FileError(
-                f"a quote in {shown(record.raw)} runs over lines that each have the header's number of cells, so "
-                "rows may have run together; set csv.quote: none if quotes are text, or '\"' if this is one row",
-                record.line,
-            )
+        return len(lines) > 1 and all(line.count("\t") + 1 in self._expected for line in lines)
+
+    def has_surplus(self, count: int) -> bool:
+        """Reports whether a row has more cells than the header or the other rows explain."""
+        explained = count == self._usual or (count == self._header and not 0 < self._usual < count)
+        return count > self._named and not explained
 
     def hides_delimiter(self, cells: list[str], tests: list[CellTest]) -> bool:
         """Reports whether surplus empty cells may come from delimiters inside values, as in 2,1,234.50,"""
         count = len(cells)
-        explained = count == self._usual or (count == self._header and not 0 < self._usual < count)
-        if count <= self._named or explained or any(cells[self._named :]):
+        if not self.has_surplus(count) or any(cells[self._named :]):
             return False
         neighbours = sum(map(all, pairwise(cells[: self._named])))
         possible = range(1, min(neighbours, count - self._named) + 1)
