@@ -91,6 +91,14 @@ const settings = `
       - {name: price, type: decimal, precision: 6, scale: 2}
       - {name: at, type: timestamp, formats: [M-d-yy h:mm a, d-M-yy h:mm a]}
       - {name: day, type: date, formats: [d MMM yyyy]}
+  flags:
+    files: flags/*.csv
+    key: [id]
+    max_rejected: 100%
+    new_columns: ignore
+    missing_columns: hold
+    delete_when: {column: gone, not_null: true}
+    columns: [{name: id, type: int}, {name: ok, type: bool}, {name: gone, type: date}]
   stores:
     files: stores/**/day*.csv
     key: [store, id]
@@ -122,6 +130,14 @@ func TestSettings(t *testing.T) {
 			"id;at;day\n1;26/10/2025 01:30;\n2;2025-03-30 01:30;\n3;2025-07-01T10:00:00.1234569-0330;\n4;1-2-25 1:00 PM;\n" +
 				"5;1-13-25 1:00 PM;3 Feb 2025\n6;;31/02/2025\n7;;2025-01-01 10:00\n8;2099-07-01 12:00;2025/1/2\n9;2025-07-01 10:00Z;", 1,
 			"1||2025-10-26T00:30:00Z| 3||2025-07-01T13:30:00.123456Z| 5||2025-01-13T13:00:00Z|2025-02-03 8||2099-07-01T11:00:00Z|2025-01-02 9||2025-07-01T10:00:00Z|", ""},
+		{"brackets and a last minus are negative, once", "cells/b.csv",
+			"id;price\n11;(7.25)\n12;9,10-\n13;( 1,234.50 )\n14;(-4)\n15;-4-\n16;1,234-\n17;(4", 1,
+			"11|-7.25|| 12|-9.10|| 13|-1234.50|| 1||2025-10-26T00:30:00Z| 3||2025-07-01T13:30:00.123456Z| 5||2025-01-13T13:00:00Z|2025-02-03 " +
+				"8||2099-07-01T11:00:00Z|2025-01-02 9||2025-07-01T10:00:00Z|", ""},
+
+		{"bools have short spellings", "flags/a.csv", "id,ok,gone,x\n1,t,,\n2,No,,\n3,on,,\n4,TRUE,,", 1, "1|true| 2|false| 4|true|", ""},
+		{"any value deletes", "flags/b.csv", "id,ok,gone\n1,,2025-01-01\n2,,never", 1, "2|false| 4|true|", ""},
+		{"an optional column is missing", "flags/c.csv", "id,gone\n5,", 1, "2|false| 4|true|", `no column "ok"`},
 
 		{"headers match loosely, and the last line wins", "stores/a/day10.csv", " OBSERVACAO ,\"ID\"\nx,1\nten,1\n,\nb,2\nc,3", 1, "a|1|ten a|2|b a|3|c", ""},
 		{"day9 comes before day10", "stores/a/day9.csv", "id,note\n1,nine", 2, "a|1|ten a|2|b a|3|c", ""},

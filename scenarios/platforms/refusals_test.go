@@ -28,6 +28,26 @@ func TestASettingThatATargetCannotFollowIsRefused(t *testing.T) {
 		{"dataflow", "expect_every", func(s *schema.Source) { s.ExpectEvery = 1 }},
 		{"adf", "duplicate_keys: hold", func(s *schema.Source) { s.DuplicateKeys = schema.DuplicateKeysHold }},
 		{"adf dataflow spark", "renamed_from", func(s *schema.Source) { s.RenamedFrom = "old" }},
+		{"adf", "a list in files", func(s *schema.Source) { s.LaterFiles = []string{"2*.csv"} }},
+		{"adf", "file_date", func(s *schema.Source) { s.FileDate.Pattern = `(\d+)` }},
+		{"dataflow", "new_columns: ignore", func(s *schema.Source) { s.IgnoreNewColumns = true }},
+		{"adf dataflow", ".zip or .zst", func(s *schema.Source) { s.Files = "*.{gz,ZIP}" }},
+		{"adf dataflow", ".zip or .zst", func(s *schema.Source) { s.Files = "*.csv.zst" }},
+		{"adf dataflow", "ready_file", func(s *schema.Source) { s.ReadyFile = "_SUCCESS" }},
+		{"adf dataflow", "csv.delimiter", func(s *schema.Source) { s.CSV.LongDelimiter = "~|~" }},
+		{"adf dataflow", "csv.quote", func(s *schema.Source) { s.CSV.Quote = "none" }},
+		{"adf dataflow", "csv.footer", func(s *schema.Source) { s.CSV.Footer = "^Total" }},
+		{"adf dataflow", "century_start", func(s *schema.Source) { s.CSV.CenturyStart = 1950 }},
+		{"adf dataflow", "epoch_millis", func(s *schema.Source) { s.Columns[1].Formats = []string{"epoch_millis"} }},
+		{"adf dataflow", "column.from", func(s *schema.Source) { s.Columns[0].From = schema.OriginOccurrence }},
+		{"adf dataflow", "no key", func(s *schema.Source) {
+			s.Columns = append(s.Columns, schema.Column{Name: "f", From: schema.OriginFile}, schema.Column{Name: "l", Type: schema.Int, From: schema.OriginLine})
+			s.Key = []string{"f", "l"}
+		}},
+		{"adf dataflow", "column.unit", func(s *schema.Source) { s.Columns[0].Unit = "$" }},
+		{"adf dataflow", "column.position", func(s *schema.Source) { s.Columns[0].Position = 3 }},
+		{"adf dataflow", "true_values", func(s *schema.Source) { s.Columns[0].TrueValues = []string{"Sim"} }},
+		{"adf dataflow", "false_values", func(s *schema.Source) { s.Columns[0].FalseValues = []string{"Não"} }},
 		{"adf dataflow", "encoding macintosh", func(s *schema.Source) { s.CSV.Encoding = "macintosh" }},
 		{"adf dataflow", "negated class", func(s *schema.Source) { s.Files = "[!a].csv" }},
 		{"adf dataflow", "cannot read zz", func(s *schema.Source) { s.Columns[1].Formats = []string{"yyyy-MM-dd zz"} }},
@@ -41,6 +61,25 @@ func TestASettingThatATargetCannotFollowIsRefused(t *testing.T) {
 				t.Errorf("%s: want an error that names the source and %q, got %v", target, test.want, err)
 			}
 		}
+	}
+}
+
+func TestTheFactoryLoadsParentsFirst(t *testing.T) {
+	script := generate(t, adf.Files, parse(t, `
+  child: {files: c.csv, key: [id], references: [{source: parent, columns: [id]}], columns: &id [{name: id, type: int}]}
+  parent: {files: p.csv, key: [id], columns: *id}
+`))["adf/3_sources.sql"]
+	if !strings.Contains(script, "(N'parent', 0, ") || !strings.Contains(script, "(N'child', 1, ") {
+		t.Error("the parent's load_order is not before the child's")
+	}
+}
+
+func TestTheDataflowListsEveryGlob(t *testing.T) {
+	mashup := generate(t, dataflow.Files, parse(t, `
+  s: {files: [dms/full/*.csv, dms/fresh/*.csv], key: [id], columns: [{name: id, type: int}]}
+`))["dataflow/tidemark_stage.Dataflow/mashup.pq"]
+	if want := `TidemarkNewFiles("s", "dms/", {"dms/full/*.csv", "dms/fresh/*.csv"})`; !strings.Contains(mashup, want) {
+		t.Errorf("the query lacks %s", want)
 	}
 }
 

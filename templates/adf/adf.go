@@ -75,7 +75,7 @@ func describe(m *schema.Manifest) (*database, error) {
 	}
 	var problems []error
 	markOwners := map[string]string{}
-	for _, declared := range m.Sources {
+	for _, declared := range parentsFirst(m) {
 		s, refusals := newSource(declared, db.Schema)
 		if other, taken := markOwners[s.WatermarkPath]; taken {
 			refusals = append(refusals, fmt.Errorf("source %q keeps its mark in %s too; give each its own watermark file", other, s.WatermarkPath))
@@ -95,6 +95,27 @@ func describe(m *schema.Manifest) (*database, error) {
 		db.Sources = append(db.Sources, s)
 	}
 	return db, errors.Join(problems...)
+}
+
+// parentsFirst puts each source after those that it references, so that its
+// inserts pass a foreign key. Otherwise the manifest's order stays.
+func parentsFirst(m *schema.Manifest) (ordered []*schema.Source) {
+	seen := map[*schema.Source]bool{}
+	var visit func(*schema.Source)
+	visit = func(s *schema.Source) {
+		if s == nil || seen[s] {
+			return
+		}
+		seen[s] = true
+		for _, reference := range s.References {
+			visit(m.Source(reference.Source))
+		}
+		ordered = append(ordered, s)
+	}
+	for _, s := range m.Sources {
+		visit(s)
+	}
+	return ordered
 }
 
 func quote(name string) string   { return sqlgen.Quote(schema.SQLServer, name) }

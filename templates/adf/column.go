@@ -77,7 +77,7 @@ func (s *source) read(c column) (string, error) {
 	case schema.Int, schema.Decimal, schema.Float:
 		return s.readNumber(c, cell), nil
 	case schema.Bool:
-		return castIf(`(?i)^(true|false|1|0)$`), nil
+		return fmt.Sprintf("CAST(%s(%s) AS %s)", s.state.own("bool"), cell, c.SQLType), nil
 	case schema.UUID:
 		return castIf(`(?i)^([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$`), nil
 	case schema.Date, schema.Timestamp:
@@ -177,6 +177,9 @@ func (s *source) IsDelete() string {
 		return "0"
 	}
 	c := s.Columns[s.ColumnIndex(s.DeleteWhen.Column)]
+	if s.DeleteWhen.NotNull {
+		return fmt.Sprintf("CASE WHEN typed.%s IS NULL THEN 0 ELSE 1 END", c.Quoted)
+	}
 	return fmt.Sprintf("CASE WHEN typed.%s%s IN (%s) THEN 1 ELSE 0 END", c.Quoted, c.exact(), joinMapped(s.DeleteWhen.Values, c.constant))
 }
 

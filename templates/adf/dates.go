@@ -24,6 +24,9 @@ func (s *source) readTime(c column, cell string) (string, error) {
 	}
 	var readings []string
 	for _, format := range c.Formats {
+		if datepattern.IsCount(format) {
+			continue // package support refuses it
+		}
 		pattern, replacement, err := respelling(format)
 		if err != nil {
 			return "", err

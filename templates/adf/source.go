@@ -34,6 +34,9 @@ type source struct {
 
 const maxPathLength = 1024
 
+// readerVersion goes up when the same bytes are read differently, so that the next run rereads the files.
+const readerVersion = 2
+
 func newSource(declared *schema.Source, state stateSchema) (*source, []error) {
 	s := &source{
 		Source:        declared,
@@ -112,7 +115,7 @@ func (s *source) Settings() (string, error) {
 	read := *s.Source
 	read.References = nil
 	described, err := json.Marshal(read)
-	fingerprint := fmt.Sprintf("%x", sha256.Sum256(described))[:16]
+	fingerprint := fmt.Sprintf("%x", sha256.Sum256(append(described, readerVersion)))[:16]
 	markFolder, markName := path.Split(s.WatermarkPath)
 	lookback, expectEvery, delimiter, escape := "NULL", "NULL", "NULL", `"`
 	if s.Strategy == schema.StrategyFileTime {
@@ -141,7 +144,7 @@ func (s *source) Headers() (rows []string) {
 			continue
 		}
 		position++
-		needed := c.Default == nil && (c.Required || c.Name == s.DeleteWhen.Column)
+		needed := support.Needed(s.Source, c.Column)
 		for _, spelling := range slices.Concat([]string{c.Name}, c.Aliases) {
 			rows = append(rows, fmt.Sprintf("%s, %d, %s, %s, %d", literal(c.Name), position, literal(c.Staged), literal(spelling), flag(needed)))
 		}

@@ -34,11 +34,13 @@ type column struct {
 }
 
 func newQuery(source *schema.Source) (*query, []error) {
-	q := &query{Source: source, Staging: spark.StagingTable(source), Folder: glob.Folder(source.Files)}
+	q := &query{Source: source, Staging: spark.StagingTable(source), Folder: glob.Folder(source.Globs()...)}
 	refusals := support.Refusals(schema.Dataflow, source)
-	var err error
-	if q.Patterns, err = glob.Plain(source.Files); err != nil {
-		refusals = append(refusals, fmt.Errorf("files: %w", err))
+	for _, pattern := range source.Globs() {
+		plain, err := glob.Plain(pattern)
+		if q.Patterns = append(q.Patterns, plain...); err != nil {
+			refusals = append(refusals, fmt.Errorf("files: %w", err))
+		}
 	}
 	if q.CodePage = codePage(source.CSV.Encoding); q.CodePage == "" {
 		refusals = append(refusals, fmt.Errorf("this target cannot read the encoding %s; deliver the files as utf-8", source.CSV.Encoding))
@@ -48,7 +50,8 @@ func newQuery(source *schema.Source) (*query, []error) {
 		if declared.FromFile != "" {
 			continue // the notebook fills it from the file's path
 		}
-		c := column{Column: declared, Needed: declared.Default == nil && (declared.Required || declared.Name == source.DeleteWhen.Column)}
+		c := column{Column: declared, Needed: support.Needed(source, declared)}
+		var err error
 		if c.Reader, err = q.reader(declared); err != nil {
 			refusals = append(refusals, fmt.Errorf("column %q: %w", c.Name, err))
 		}
@@ -66,7 +69,7 @@ func (q *query) reader(c schema.Column) (string, error) {
 		return fmt.Sprintf("TidemarkNumber([Decimal = %s, Whole = %t])", character(q.CSV.Decimal), c.Type == schema.Int), nil
 	case schema.Date, schema.Timestamp:
 		var formats []string
-		for _, pattern := range c.Formats {
+		for _, pattern := range slices.DeleteFunc(slices.Clone(c.Formats), datepattern.IsCount) { // package support refuses those
 			format, err := dotNetFormat(pattern)
 			if err != nil {
 				return "", err

@@ -9,11 +9,13 @@ BEGIN
 END;
 GO
 
+-- The text without padding, or NULL. bcp writes empty text as one NUL.
 CREATE OR ALTER FUNCTION [dbo].[tidemark_adf_trim] (@cell nvarchar(max))
 RETURNS nvarchar(max) AS
 BEGIN
-    RETURN NULLIF(TRIM(CONCAT(N' ', NCHAR(9), NCHAR(10), NCHAR(13), NCHAR(160), NCHAR(65279))
-                       FROM @cell COLLATE Latin1_General_100_BIN2), N'');
+    RETURN CASE WHEN LEN(@cell COLLATE Latin1_General_100_BIN2) = 1 AND UNICODE(@cell) = 0 THEN NULL
+                ELSE NULLIF(TRIM(CONCAT(N' ', NCHAR(9), NCHAR(10), NCHAR(13), NCHAR(160), NCHAR(65279))
+                                 FROM @cell COLLATE Latin1_General_100_BIN2), N'') END;
 END;
 GO
 
@@ -39,15 +41,26 @@ GO
 CREATE OR ALTER FUNCTION [dbo].[tidemark_adf_number] (@cell nvarchar(max), @mark nvarchar(10))
 RETURNS nvarchar(4000) AS
 BEGIN
-    RETURN CASE
-        WHEN LEN(@cell) > 1000 THEN NULL
-        WHEN @mark IN (N'plain', N'either') AND REGEXP_COUNT(@cell, N'^[+-]?[1-9]\d{0,2},\d{3}$') > 0 THEN NULL
-        WHEN @mark = N'either' AND REGEXP_COUNT(@cell, N'^[+-]?[1-9]\d{0,2}\.\d{3}$') > 0 THEN NULL
-        WHEN @mark <> N',' AND REGEXP_COUNT(@cell, N'^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d+)?$') > 0
-            THEN REPLACE(@cell, N',', N'')
-        WHEN @mark <> N'.' AND REGEXP_COUNT(@cell, N'^[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)([eE][+-]?\d+)?$') > 0
-            THEN REPLACE(REPLACE(@cell, N'.', N''), N',', N'.')
-    END;
+    RETURN (
+        SELECT CASE
+            WHEN LEN(spelled) > 1000 THEN NULL
+            WHEN @mark IN (N'plain', N'either') AND REGEXP_COUNT(spelled, N'^[+-]?[1-9]\d{0,2},\d{3}$') > 0 THEN NULL
+            WHEN @mark = N'either' AND REGEXP_COUNT(spelled, N'^[+-]?[1-9]\d{0,2}\.\d{3}$') > 0 THEN NULL
+            WHEN @mark <> N',' AND REGEXP_COUNT(spelled, N'^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d+)?$') > 0
+                THEN REPLACE(spelled, N',', N'')
+            WHEN @mark <> N'.' AND REGEXP_COUNT(spelled, N'^[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)([eE][+-]?\d+)?$') > 0
+                THEN REPLACE(REPLACE(spelled, N'.', N''), N',', N'.')
+            END
+        -- Accounts write a negative number as (7.25) or 9.10-.
+        FROM (SELECT REGEXP_REPLACE(REGEXP_REPLACE(@cell, N'^[(] *([^ ]*) *[)]$', N'-\1'), N'^(.*)-$', N'-\1') AS spelled) AS parts);
+END;
+GO
+
+-- 1 or 0 as text, or NULL.
+CREATE OR ALTER FUNCTION [dbo].[tidemark_adf_bool] (@cell nvarchar(max))
+RETURNS nvarchar(10) AS
+BEGIN
+    RETURN COALESCE([dbo].[tidemark_adf_respell](@cell, N'(?i)^(true|t|yes|y|1)$', N'1'), [dbo].[tidemark_adf_respell](@cell, N'(?i)^(false|f|no|n|0)$', N'0'));
 END;
 GO
 
@@ -103,7 +116,7 @@ CREATE OR ALTER FUNCTION [dbo].[tidemark_adf_sort_key] (@path nvarchar(max))
 RETURNS nvarchar(max) AS
 BEGIN
     RETURN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(@path,
-        N'(?i)(\.(gz|csv|tsv|txt))+$', N''),
+        N'(?i)(\.(gz|zst|zip|csv|tsv|txt))+$', N''),
         N'(\d+)', N'00000000000000000000\1', 1, 0),
         N'0*(\d{20})', N'\1', 1, 0);
 END;

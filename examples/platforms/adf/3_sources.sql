@@ -209,7 +209,7 @@ INSERT INTO [dbo].[tidemark_adf_sources] (source, load_order, fingerprint, merge
     folder, file_pattern, max_depth, watermark_folder, watermark_name, lookback_seconds, expect_every_seconds,
     delimiter, escape_char, encoding, skip_rows, has_header, hold_new_columns)
 VALUES
-    (N'transactions', 0, N'9bc8709cc1c9259d', N'[dbo].[tidemark_adf_merge_transactions]',
+    (N'transactions', 0, N'f7e093eaf044ad28', N'[dbo].[tidemark_adf_merge_transactions]',
      N'transactions/', N'^(transactions/[^/]*\.csv)$', 1, N'.tidemark/transactions/', N'watermark.json', NULL, NULL,
      NULL, N'"', N'UTF-8', 0, 1, 0);
 
@@ -426,7 +426,7 @@ INSERT INTO [dbo].[tidemark_adf_sources] (source, load_order, fingerprint, merge
     folder, file_pattern, max_depth, watermark_folder, watermark_name, lookback_seconds, expect_every_seconds,
     delimiter, escape_char, encoding, skip_rows, has_header, hold_new_columns)
 VALUES
-    (N'customers', 1, N'b0fa2240b3d57317', N'[dbo].[tidemark_adf_merge_customers]',
+    (N'customers', 1, N'b78ce1c49c4a27ae', N'[dbo].[tidemark_adf_merge_customers]',
      N'customers/', N'^(customers/[^/]*\.csv)$', 1, N'.tidemark/customers/', N'watermark.json', NULL, NULL,
      N';', N'"', N'UTF-8', 0, 1, 0);
 
@@ -489,7 +489,7 @@ BEGIN
             cell.[city] AS [city],
             TRY_CAST([dbo].[tidemark_adf_respell]([dbo].[tidemark_adf_number](cell.[credit_limit], N','), N'^([+-]?\d*\.\d{0,2}|[+-]?\d+$)0*$', N'\1') AS decimal(12, 2)) AS [credit_limit],
             [dbo].[tidemark_adf_date]([dbo].[tidemark_adf_year_first](cell.[customer_since], N'dmy')) AS [customer_since],
-            CASE WHEN cell.[active] IS NULL THEN CAST(N'true' AS bit) ELSE TRY_CAST([dbo].[tidemark_adf_respell](cell.[active], N'(?i)^(true|false|1|0)$', N'\1') AS bit) END AS [active],
+            CASE WHEN cell.[active] IS NULL THEN CAST(N'true' AS bit) ELSE CAST([dbo].[tidemark_adf_bool](cell.[active]) AS bit) END AS [active],
             [dbo].[tidemark_adf_utc]([dbo].[tidemark_adf_year_first](cell.[changed_at], N'dmy'), N'Europe/Lisbon') AS [changed_at]) AS typed
     CROSS APPLY (SELECT 0 AS is_delete) AS kind
     OUTER APPLY (
@@ -650,7 +650,7 @@ INSERT INTO [dbo].[tidemark_adf_sources] (source, load_order, fingerprint, merge
     folder, file_pattern, max_depth, watermark_folder, watermark_name, lookback_seconds, expect_every_seconds,
     delimiter, escape_char, encoding, skip_rows, has_header, hold_new_columns)
 VALUES
-    (N'telemetry', 2, N'08e9520b27d10f55', N'[dbo].[tidemark_adf_merge_telemetry]',
+    (N'telemetry', 2, N'2a20c53b2946bf5b', N'[dbo].[tidemark_adf_merge_telemetry]',
      N'telemetry/', N'^(telemetry/[^/]*\.csv)$', 1, N'.tidemark/telemetry/', N'watermark.json', NULL, NULL,
      NULL, N'"', N'UTF-8', 0, 1, 0);
 
@@ -857,7 +857,7 @@ INSERT INTO [dbo].[tidemark_adf_sources] (source, load_order, fingerprint, merge
     folder, file_pattern, max_depth, watermark_folder, watermark_name, lookback_seconds, expect_every_seconds,
     delimiter, escape_char, encoding, skip_rows, has_header, hold_new_columns)
 VALUES
-    (N'orders', 3, N'8e5bb890f6821d86', N'[dbo].[tidemark_adf_merge_orders]',
+    (N'orders', 3, N'e9c015026ccaf441', N'[dbo].[tidemark_adf_merge_orders]',
      N'orders/', N'^(orders/[^/]*\.csv)$', 1, N'.tidemark/orders/', N'watermark.json', NULL, NULL,
      NULL, N'"', N'UTF-8', 0, 1, 0);
 

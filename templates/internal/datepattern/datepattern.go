@@ -10,6 +10,11 @@ type Token struct {
 	Literal string
 }
 
+// IsCount reports whether a format names a count of time, and is no pattern.
+func IsCount(format string) bool {
+	return format == "epoch_seconds" || format == "epoch_millis" || format == "excel_serial"
+}
+
 // Split returns a pattern's tokens. Text between single quotes is literal, and
 // two single quotes are one.
 func Split(pattern string) []Token {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/schema"
+	"github.com/tidemark/tidemark/templates/internal/datepattern"
 )
 
 // row puts each target in one of two columns, for some settings or for one
@@ -27,18 +28,41 @@ var everyTarget = []schema.Target{schema.Spark, schema.Dataflow, schema.ADF}
 
 const keepsName = "this target cannot hand one name's state to another; keep the old name here, or generate it from a manifest of its own"
 
-const useTheLoader = "load this source with tidemark load"
+const (
+	byPath        = "this target orders files by their paths alone"
+	countsRecords = "this target counts records, not lines, and fills columns only from cells and from_file"
+	builtInBools  = "this target reads only the built-in spellings"
+	useSpark      = "; use the spark target, or tidemark load"
+)
 
-var loaderOnly = map[schema.Target]string{schema.Spark: useTheLoader, schema.Dataflow: useTheLoader, schema.ADF: useTheLoader}
+// sparkOnly is the row of a setting that only the notebook follows.
+func sparkOnly(setting, reason string, used func(*schema.Source) bool) row {
+	return row{
+		settings:  []string{setting},
+		supported: []schema.Target{schema.Spark},
+		refused:   map[schema.Target]string{schema.Dataflow: reason + useSpark, schema.ADF: reason + useSpark},
+		used:      used,
+	}
+}
+
+// notInFactory is the row of a setting that the notebook follows, also for a Dataflow's rows.
+func notInFactory(setting, reason string, used func(*schema.Source) bool) row {
+	return row{
+		settings:  []string{setting},
+		supported: []schema.Target{schema.Spark, schema.Dataflow},
+		refused:   map[schema.Target]string{schema.ADF: reason + useSpark},
+		used:      used,
+	}
+}
 
 var table = []row{
 	{
 		settings: []string{
 			"version", "package", "targets", "state_schema", "sources",
 			"files", "table", "key", "sequence_by", "max_rejected", "columns",
-			"new_columns: rescue", "new_columns: hold", "missing_columns: default",
+			"new_columns: rescue", "new_columns: hold", "missing_columns: default", "missing_columns: hold",
 			"strategy: ledger", "rewrites: append", "duplicate_keys: last",
-			"file_date.pattern", "file_date.format", "delete_when", "delete_when.column", "delete_when.values",
+			"file_date.pattern", "file_date.format", "delete_when", "delete_when.column", "delete_when.values", "delete_when.not_null",
 			"watermark", "watermark.column", "watermark.lookback", "watermark.file",
 			"csv", "csv.delimiter", "csv.encoding", "csv.decimal", "csv.header", "csv.skip_rows", "csv.date_order", "csv.timezone", "csv.nulls",
 			"column.name", "column.type", "column.precision", "column.scale", "column.required", "column.default",
@@ -48,7 +72,7 @@ var table = []row{
 		supported: everyTarget,
 	},
 	{
-		// Only the simulator reads it, so there is nothing for a target to follow.
+		// It changes no table. Delta enforces no foreign key, and the factory loads parents first.
 		settings:  []string{"references", "reference.source", "reference.columns"},
 		supported: everyTarget,
 	},
@@ -96,80 +120,30 @@ var table = []row{
 		used:      func(s *schema.Source) bool { return s.DuplicateKeys == schema.DuplicateKeysHold },
 	},
 	{
-		settings: []string{"file_date"},
-		refused:  loaderOnly,
-		used:     func(s *schema.Source) bool { return s.FileDate.Pattern != "" },
+		// Neither stores the values of unknown columns anywhere.
+		settings:  []string{"new_columns: ignore"},
+		supported: []schema.Target{schema.Spark, schema.ADF},
+		refused:   map[schema.Target]string{schema.Dataflow: "a Dataflow stages each row's whole text, unknown columns included; use the spark or adf target"},
+		used:      func(s *schema.Source) bool { return s.IgnoreNewColumns },
 	},
-	{
-		settings: []string{"ready_file"},
-		refused:  loaderOnly,
-		used:     func(s *schema.Source) bool { return s.ReadyFile != "" },
-	},
-	{
-		settings: []string{"new_columns: ignore"},
-		refused:  loaderOnly,
-		used:     func(s *schema.Source) bool { return s.IgnoreNewColumns },
-	},
-	{
-		settings: []string{"missing_columns: hold"},
-		refused:  loaderOnly,
-		used:     func(s *schema.Source) bool { return s.HoldMissingColumns },
-	},
-	{
-		settings: []string{"delete_when.not_null"},
-		refused:  loaderOnly,
-		used:     func(s *schema.Source) bool { return s.DeleteWhen.NotNull },
-	},
-	{
-		settings: []string{"csv.quote"},
-		refused:  loaderOnly,
-		used:     func(s *schema.Source) bool { return s.CSV.Quote != "" },
-	},
-	{
-		settings: []string{"csv.footer"},
-		refused:  loaderOnly,
-		used:     func(s *schema.Source) bool { return s.CSV.Footer != "" },
-	},
-	{
-		settings: []string{"csv.century_start"},
-		refused:  loaderOnly,
-		used:     func(s *schema.Source) bool { return s.CSV.CenturyStart != 0 },
-	},
-	{
-		settings: []string{"column.from"},
-		refused:  loaderOnly,
-		used: func(s *schema.Source) bool {
-			return slices.ContainsFunc(s.Columns, func(c schema.Column) bool { return c.From != schema.OriginCell })
-		},
-	},
-	{
-		settings: []string{"column.unit"},
-		refused:  loaderOnly,
-		used: func(s *schema.Source) bool {
-			return slices.ContainsFunc(s.Columns, func(c schema.Column) bool { return c.Unit != "" })
-		},
-	},
-	{
-		settings: []string{"column.position"},
-		refused:  loaderOnly,
-		used: func(s *schema.Source) bool {
-			return slices.ContainsFunc(s.Columns, func(c schema.Column) bool { return c.Position != 0 })
-		},
-	},
-	{
-		settings: []string{"column.true_values"},
-		refused:  loaderOnly,
-		used: func(s *schema.Source) bool {
-			return slices.ContainsFunc(s.Columns, func(c schema.Column) bool { return len(c.TrueValues) > 0 })
-		},
-	},
-	{
-		settings: []string{"column.false_values"},
-		refused:  loaderOnly,
-		used: func(s *schema.Source) bool {
-			return slices.ContainsFunc(s.Columns, func(c schema.Column) bool { return len(c.FalseValues) > 0 })
-		},
-	},
+	notInFactory("file_date", byPath, func(s *schema.Source) bool { return s.FileDate.Pattern != "" }),
+	sparkOnly("ready_file", "this target loads a file as soon as it is listed",
+		func(s *schema.Source) bool { return s.ReadyFile != "" }),
+	sparkOnly("csv.quote", "this target always takes \" for the quote",
+		func(s *schema.Source) bool { return s.CSV.Quote != "" && s.CSV.Quote != `"` }),
+	sparkOnly("csv.footer", "this target takes every record for data, and checks no totals",
+		func(s *schema.Source) bool { return s.CSV.Footer != "" }),
+	sparkOnly("csv.century_start", "this target reads yy as 20yy",
+		func(s *schema.Source) bool { return s.CSV.CenturyStart != 0 && s.CSV.CenturyStart != 2000 }),
+	sparkOnly("column.from", countsRecords, func(s *schema.Source) bool {
+		return !hasNoKey(s) && anyColumn(func(c schema.Column) bool { return c.From != schema.OriginCell })(s)
+	}),
+	sparkOnly("column.unit", "this target reads only plain numbers",
+		anyColumn(func(c schema.Column) bool { return c.Unit != "" })),
+	sparkOnly("column.position", "this target finds a cell only by its header",
+		anyColumn(func(c schema.Column) bool { return c.Position != 0 })),
+	sparkOnly("column.true_values", builtInBools, anyColumn(func(c schema.Column) bool { return len(c.TrueValues) > 0 })),
+	sparkOnly("column.false_values", builtInBools, anyColumn(func(c schema.Column) bool { return len(c.FalseValues) > 0 })),
 	{
 		settings: []string{"renamed_from"},
 		refused:  map[schema.Target]string{schema.Spark: keepsName, schema.Dataflow: keepsName, schema.ADF: keepsName},
@@ -179,33 +153,14 @@ var table = []row{
 
 // forms are values of a supported setting that some targets refuse.
 var forms = []row{
-	{
-		settings: []string{"a list in files"},
-		refused:  loaderOnly,
-		used:     func(s *schema.Source) bool { return len(s.LaterFiles) > 0 },
-	},
-	{
-		settings: []string{"a csv.delimiter that is not one ASCII character"},
-		refused:  loaderOnly,
-		used:     func(s *schema.Source) bool { return s.CSV.LongDelimiter != "" },
-	},
-	{
-		settings: []string{"epoch_seconds, epoch_millis or excel_serial in column.formats"},
-		refused:  loaderOnly,
-		used: anyColumn(func(c schema.Column) bool {
-			return slices.ContainsFunc(c.Formats, func(f string) bool { return f == "epoch_seconds" || f == "epoch_millis" || f == "excel_serial" })
-		}),
-	},
-	{
-		settings: []string{".zip or .zst in files"},
-		refused:  loaderOnly,
-		used:     func(s *schema.Source) bool { return slices.ContainsFunc(s.Globs(), namesArchives.MatchString) },
-	},
-	{
-		settings: []string{"a source with no key"},
-		refused:  loaderOnly,
-		used:     hasNoKey,
-	},
+	notInFactory("a list in files", byPath, func(s *schema.Source) bool { return len(s.LaterFiles) > 0 }),
+	sparkOnly(".zip or .zst in files", "this target unpacks only gzip",
+		func(s *schema.Source) bool { return slices.ContainsFunc(s.Globs(), namesArchives.MatchString) }),
+	sparkOnly("a source with no key, or a key of from: file and from: line", countsRecords, hasNoKey),
+	sparkOnly("a csv.delimiter that is long or not ASCII", "this target splits cells at one ASCII character",
+		func(s *schema.Source) bool { return s.CSV.LongDelimiter != "" }),
+	sparkOnly("epoch_seconds, epoch_millis or excel_serial in formats", "this target reads times only by date patterns",
+		anyColumn(func(c schema.Column) bool { return slices.ContainsFunc(c.Formats, datepattern.IsCount) })),
 }
 
 var namesArchives = regexp.MustCompile(`(?i)[.{,](zip|zst)($|[,}*])`)
@@ -218,6 +173,11 @@ func anyColumn(has func(schema.Column) bool) func(*schema.Source) bool {
 func hasNoKey(s *schema.Source) bool {
 	key := s.Pick(s.Key)
 	return len(key) == 2 && key[0].From == schema.OriginFile && key[1].From == schema.OriginLine
+}
+
+// Needed reports whether a file that lacks a column is held.
+func Needed(source *schema.Source, c schema.Column) bool {
+	return source.HoldMissingColumns || c.Default == nil && (c.Required || c.Name == source.DeleteWhen.Column)
 }
 
 // Refusals returns an error for each setting of a source that a target cannot follow.

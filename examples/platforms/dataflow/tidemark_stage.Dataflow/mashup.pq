@@ -288,7 +288,7 @@ shared TidemarkStageFile = (file as record, columns as list, form as record, isB
   Value = (cells as list, column as record, found as list) as nullable text => let
     Cell = if List.IsEmpty(found) then "" else Text.Trim(cells{found{0}} ?? "")
   in
-    if Cell = "" or List.Contains(form[Nulls], Cell) or (not column[IsText] and (Cell = "NULL" or Cell = "\N")) then null
+    if Cell = "" or Cell = "#(0000)" or List.Contains(form[Nulls], Cell) or (not column[IsText] and (Cell = "NULL" or Cell = "\N")) then null
     else if column[Read] = null then Cell
     else column[Read](Cell, Best[Delimiter]),
   ColumnNames = List.Buffer(List.Transform(columns, each [Name])),
@@ -324,12 +324,17 @@ in
 
 // Respells a number with a decimal point and no groups. One with two readings is not guessed.
 shared TidemarkNumber = (options as record) as function => (cell as text, delimiter as text) as text => let
+  // Accounts write a negative number as (7.25) or 9.10-.
+  Signed =
+    if Text.StartsWith(cell, "(") and Text.EndsWith(cell, ")") then "-" & Text.Trim(Text.Middle(cell, 1, Text.Length(cell) - 2))
+    else if Text.EndsWith(cell, "-") then "-" & Text.Start(cell, Text.Length(cell) - 1)
+    else cell,
   Reading = (point as text, group as text) as nullable text => let
-    Parts = Text.Split(cell, point),
+    Parts = Text.Split(Signed, point),
     Groups = Text.Split(Text.TrimStart(Parts{0}, {"+", "-"}), group),
     WellGrouped = List.Count(Groups) = 1 or (List.Contains({1, 2, 3}, Text.Length(Groups{0}))
       and not Text.StartsWith(Groups{0}, "0") and List.MatchesAll(List.Skip(Groups), each Text.Length(_) = 3)),
-    Plain = Text.Replace(Text.Remove(cell, group), point, ".")
+    Plain = Text.Replace(Text.Remove(Signed, group), point, ".")
   in
     if WellGrouped and not Text.Contains(Parts{1}? ?? "", group) and Text.Remove(Plain, {"0".."9", "+", "-", ".", "e", "E"}) = ""
       and (try Number.FromText(Plain, "en-US") otherwise null) <> null
