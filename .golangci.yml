@@ -222,6 +222,7 @@ linters:
           deny: *this-module
           allow:
             - github.com/tidemark/tidemark/internal/exactcsv
+            - github.com/tidemark/tidemark/internal/footer
             - github.com/tidemark/tidemark/internal/period
             - github.com/tidemark/tidemark/internal/suggest
             - github.com/tidemark/tidemark/internal/refusal
@@ -237,6 +238,8 @@ linters:
           deny: *this-module
           allow:
             - github.com/tidemark/tidemark/csvfile
+            - github.com/tidemark/tidemark/internal/fileorder
+            - github.com/tidemark/tidemark/internal/footer
             - github.com/tidemark/tidemark/internal/kit
             - github.com/tidemark/tidemark/internal/records
             - github.com/tidemark/tidemark/internal/sqlgen

@@ -26,7 +26,15 @@ func (f *feed) whyNot(kind Kind) string {
 	switch {
 	case is(LateRow, LateAfterDelete) && f.wholeTable:
 		return "each file is the whole table, so no row is left behind"
-	case is(StaleRow, LateAfterDelete) && !slices.ContainsFunc(f.sequence, func(i int) bool { return f.columns[i].FromFile == "" }):
+	case is(StaleRow, LateAfterDelete, SequenceTie) && f.keyedByPlace(), is(NameOrder) && f.keyHas(schema.OriginFile) && !f.source.Snapshot:
+		return "a row's file or line is in its key, so it has no other versions"
+	case is(NameOrder) && f.datedSnapshots():
+		return "files of one date are one snapshot, whatever their names"
+	case is(DuplicateRow) && f.holdsConflicts() && f.numbersRows():
+		return "the two would differ in a column with from, so duplicate_keys: hold would hold the file"
+	case is(ColumnDropped) && f.source.HoldMissingColumns:
+		return "with missing_columns: hold, the file would stay held"
+	case is(StaleRow, LateAfterDelete) && !slices.ContainsFunc(f.sequence, func(i int) bool { return f.columns[i].InFile() }):
 		return "it needs a sequence_by column in the files, to tell which row is older"
 	case is(LateAfterDelete) && !f.deletes:
 		return "it needs a delete_when column of its own in the files"
@@ -40,6 +48,8 @@ func (f *feed) whyNot(kind Kind) string {
 		return "no column has an alias or another spelling"
 	case is(ColumnReordered) && len(f.inFile) < 2:
 		return "the files have one column"
+	case is(ColumnReordered) && len(f.byName()) < 2:
+		return "fewer than two columns are free of a position"
 	case is(ColumnDropped) && len(f.droppable()) == 0:
 		return "no ordinary column is optional or has a default"
 	case is(BadRow) && f.source.RejectLimit() == 0:

@@ -1,10 +1,6 @@
 package sim
 
-import (
-	"slices"
-
-	"github.com/tidemark/tidemark/schema"
-)
+import "slices"
 
 // These stand in brokenCell.column for a row with the wrong number of cells.
 const (
@@ -15,7 +11,9 @@ const (
 // brokenCells lists every way to make a row bad.
 func (f *feed) brokenCells() []brokenCell {
 	var cells []brokenCell
-	for _, i := range f.inFile {
+	// A sum can be checked only if all its cells can be read.
+	breakable := f.columnsWhere(func(i int) bool { return !f.columns[i].maker.Summed() })
+	for _, i := range breakable {
 		for _, text := range f.columns[i].maker.Broken() {
 			// A row of one empty cell is an empty line, which is no error.
 			if text != "" || len(f.inFile) > 1 {
@@ -23,7 +21,7 @@ func (f *feed) brokenCells() []brokenCell {
 			}
 		}
 	}
-	if len(f.inFile) > 1 {
+	if len(f.inFile) > 1 && len(breakable) == len(f.inFile) {
 		cells = append(cells, brokenCell{column: tooManyCells}, brokenCell{column: tooFewCells})
 	}
 	return cells
@@ -52,7 +50,7 @@ func (p *planner) addBadRows(file *file) {
 		return
 	}
 	good := p.rows(d) + d.storyRows
-	if p.source.DuplicateKeys == schema.DuplicateKeysHold || p.wholeTable {
+	if p.holdsConflicts() || p.wholeTable {
 		// Rows that are left out cannot offset the bad ones.
 		good, _ = p.countRows(file)
 	}
@@ -82,7 +80,7 @@ func (p *planner) addBadRows(file *file) {
 
 func (f *feed) isDelete(e *event) bool {
 	flag := f.source.ColumnIndex(f.source.DeleteWhen.Column)
-	return flag >= 0 && slices.Contains(f.source.DeleteWhen.Values, string(f.columns[flag].fill(nil, e)))
+	return flag >= 0 && f.source.DeleteWhen.Matches(string(f.columns[flag].fill(nil, e)))
 }
 
 // countRows counts a file's rows. Under duplicate_keys: hold, equal rows count
@@ -94,7 +92,7 @@ func (f *feed) countRows(file *file) (good, bad int) {
 		case e.broken != nil:
 			bad++
 		case fate == missing:
-		case f.source.DuplicateKeys == schema.DuplicateKeysHold:
+		case f.holdsConflicts():
 			seen[string(f.order(e, identity))] = true
 		default:
 			good++

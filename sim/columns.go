@@ -26,6 +26,9 @@ func (f *feed) fillColumns() error {
 		var err error
 		switch {
 		case c.linked:
+		case c.From != schema.OriginCell:
+			// Only the renderer knows the value. To the plan, all rows have the same.
+			c.fill = func(dst []byte, _ *event) []byte { return append(dst, '1') }
 		case c.FromFile != "":
 			c.fill = func(dst []byte, e *event) []byte { return append(dst, e.day.name.cells[i]...) }
 		case i == f.watermark && f.watermarkInKey():
@@ -33,6 +36,8 @@ func (f *feed) fillColumns() error {
 		case slices.Contains(f.key, i):
 		case i == f.watermark || slices.Contains(f.sequence, i):
 			err = f.fillRising(c, changeMoment)
+		case c.Name == f.source.DeleteWhen.Column && f.source.DeleteWhen.NotNull:
+			err = f.fillDeleteMark(c)
 		case c.Name == f.source.DeleteWhen.Column:
 			err = f.fillOperation(c)
 		default:
@@ -91,7 +96,7 @@ func (f *feed) fillRising(c *column, when func(*event) moment) error {
 }
 
 func (f *feed) fillOrdinary(c *column) error {
-	c.ordinary, c.nullable = true, !c.Required || c.Default != nil
+	c.ordinary, c.nullable = true, c.mayBeNull()
 	if creation, change := c.maker.Follows(); creation {
 		c.followClock(bornMoment)
 		return nil
@@ -175,6 +180,26 @@ func (f *feed) fillOperation(c *column) error {
 	}
 	c.fill = func(dst []byte, e *event) []byte { return append(dst, texts[e.op]...) }
 	f.deletes = c.maker.Allows(deletes[0])
+	return nil
+}
+
+// fillDeleteMark leaves a column NULL in every row but a delete. A time says when that was.
+func (f *feed) fillDeleteMark(c *column) error {
+	values, err := c.maker.Plausible()
+	if err != nil {
+		return err
+	}
+	timed := f.tellsTime(c)
+	c.fill = func(dst []byte, e *event) []byte {
+		switch {
+		case e.op != remove:
+			return dst
+		case timed:
+			return c.maker.Clock.Append(dst, e.at.micros)
+		}
+		return values.Append(dst, dice.Scale(c.hash(e), values.Size()))
+	}
+	f.deletes = true
 	return nil
 }
 

@@ -276,7 +276,15 @@ func (f *feed) spellings() [][][]step {
 		}
 	}
 	// A value that differs from a delete's only in case is no delete.
-	if c, deletes := &f.columns[flag], f.source.DeleteWhen.Values; c.Type == schema.String {
+	if c, deletes := &f.columns[flag], f.source.DeleteWhen.Values; f.source.DeleteWhen.NotNull {
+		// Nor is any spelling of NULL, while zero and false are values like the others.
+		for _, null := range c.maker.Nulls() {
+			add([]step{pinned(insert, f.nullPin(flag, null))})
+		}
+		for _, text := range c.maker.Extremes() {
+			add([]step{{op: insert}}, []step{pinned(remove, pin{column: flag, text: text})})
+		}
+	} else if c.Type == schema.String {
 		for _, text := range []string{strings.ToUpper(deletes[0]), strings.ToLower(deletes[0])} {
 			if !slices.Contains(deletes, text) && c.maker.Accepts(text) {
 				add([]step{pinned(insert, pin{column: flag, text: text})})
@@ -285,13 +293,14 @@ func (f *feed) spellings() [][][]step {
 	}
 	// A delete needs no more than its key and its sequence_by.
 	keyOnly := step{op: remove}
-	for _, i := range f.columnsWhere(f.isFree) {
+	unchecked := f.columnsWhere(func(i int) bool { return f.isFree(i) && !f.columns[i].maker.Summed() })
+	for _, i := range unchecked {
 		keyOnly.pins = append(keyOnly.pins, f.nullPin(i, ""))
 	}
 	add([]step{{op: insert}}, []step{keyOnly})
 	// Nor are its other cells checked.
 	invalid := step{op: remove}
-	for _, i := range f.columnsWhere(f.isFree) {
+	for _, i := range unchecked {
 		cells := f.columns[i].maker.Broken()
 		if n := slices.IndexFunc(cells, func(cell string) bool { return cell != "" && fitsNarrow(cell) }); n >= 0 {
 			invalid.pins = append(invalid.pins, f.nullPin(i, cells[n]))

@@ -174,8 +174,12 @@ func (p *planner) respellFile(file *file) bool {
 		return false
 	}
 	round := p.spellingRounds() - len(p.due[Spelling])
-	s.quoted, s.unended = round%2 == 0, round%2 == 1
-	changes := []string{[]string{"every cell quoted", "no line end after the last row"}[round%2]}
+	s.quoted = round%2 == 0 && p.source.CSV.Quote != "none"
+	s.unended = !s.quoted
+	changes := []string{"every cell quoted"}
+	if s.unended {
+		changes[0] = "no line end after the last row"
+	}
 	// Where the encoding is left open, the mark comes with a dialect.
 	if p.source.CSV.Encoding == "utf-8" {
 		s.bom, changes = true, append(changes, "a byte order mark")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tidemark/tidemark/internal/footer"
 	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim/internal/dice"
@@ -34,7 +35,12 @@ type feed struct {
 	oneName    bool // every file has the same path
 	wholeTable bool // every file lists the whole table
 
-	namer   naming.Namer
+	namer naming.Namer
+	// fileDates spells the file_date of each day's file, and mainGlob is the glob that most of them match.
+	fileDates []string
+	mainGlob  int
+	footer    *footer.Writer
+
 	days    []*day
 	scratch []byte
 }
@@ -98,12 +104,16 @@ func newFeed(source *schema.Source, options Options, faults selection, others re
 		key: positions(source, source.Key), sequence: positions(source, source.SequenceBy),
 		watermark: source.ColumnIndex(source.Watermark.Column),
 	}
-	for _, step := range []func() error{f.makeColumns, f.nameFiles, f.takeSamples, f.layOutDays, f.linkParents, f.fillColumns, f.honourPins} {
+	for _, step := range []func() error{f.checkOrigins, f.makeColumns, f.checkForm, f.nameFiles, f.takeSamples, f.layOutDays, f.linkParents, f.fillColumns, f.honourPins} {
 		if err := step(); err != nil {
-			return nil, refusal.Errorf("cannot simulate source %s: %w", source.Name, err)
+			return nil, f.refuse(err)
 		}
 	}
 	return f, nil
+}
+
+func (f *feed) refuse(err error) error {
+	return refusal.Errorf("cannot simulate source %s: %w", f.source.Name, err)
 }
 
 func positions(source *schema.Source, names []string) []int {
@@ -114,8 +124,11 @@ func positions(source *schema.Source, names []string) []int {
 	return found
 }
 
-func (f *feed) makeColumns() error {
+func (f *feed) makeColumns() (err error) {
 	if _, err := value.Encoding(f.source.CSV.Encoding); err != nil {
+		return err
+	}
+	if f.footer, err = footer.New(f.source); err != nil {
 		return err
 	}
 	for i := range f.source.Columns {
@@ -125,12 +138,15 @@ func (f *feed) makeColumns() error {
 			return fmt.Errorf("column %s: %w", c.Name, err)
 		}
 		f.columns = append(f.columns, column{Column: c, maker: maker, seed: dice.Named(f.seed, c.Name)})
-		if c.FromFile != "" {
+		if f.footer != nil {
+			maker.MindFooter(f.footer, i)
+		}
+		if !c.InFile() {
 			continue
 		}
 		f.inFile = append(f.inFile, i)
 		if !f.source.CSV.NoHeader && len(f.headers(i)) == 0 {
-			return fmt.Errorf("column %s: encoding %s cannot spell its name; add an alias that it can", c.Name, f.source.CSV.Encoding)
+			return fmt.Errorf("column %s: the files cannot spell its name, with their encoding and quote; add an alias that they can", c.Name)
 		}
 	}
 	return nil
@@ -140,7 +156,7 @@ func (f *feed) makeColumns() error {
 func (f *feed) headers(column int) []string {
 	c := f.source.Columns[column]
 	return slices.DeleteFunc(append([]string{c.Name}, c.Aliases...), func(name string) bool {
-		return !value.CanEncode(f.source.CSV.Encoding, name)
+		return !value.CanEncode(f.source.CSV.Encoding, name) || !value.FitsBare(name, value.BareDelimiter(f.source))
 	})
 }
 

@@ -40,6 +40,9 @@ type file struct {
 	// stored is set if the size must not depend on how well the rows compress.
 	stored bool
 
+	// A part of a snapshot has a share of the rows. With no parts, a file has them all.
+	part, parts int
+
 	// The strategy skips an unread file, and any row below the floor.
 	unread bool
 	floor  int64
@@ -103,10 +106,16 @@ const (
 
 // fileRows streams a file's rows, and those that a fault left out of it.
 func (f *feed) fileRows(file *file) iter.Seq2[*event, fate] {
-	if f.source.DuplicateKeys == schema.DuplicateKeysHold {
+	if f.holdsConflicts() {
 		return f.withoutConflicts(f.plannedRows(file))
 	}
 	return f.plannedRows(file)
+}
+
+// holdsConflicts reports whether two rows of a file can have it held.
+func (f *feed) holdsConflicts() bool {
+	return f.source.DuplicateKeys == schema.DuplicateKeysHold &&
+		!slices.ContainsFunc(f.columns, func(c column) bool { return numbersRows(c.Column) && f.source.Identifies(c.Name) })
 }
 
 // withoutConflicts leaves out each row that loses to a different row with the
@@ -122,9 +131,16 @@ func (f *feed) withoutConflicts(rows iter.Seq2[*event, fate]) iter.Seq2[*event, 
 				winners[string(f.order(e, identity))] = *e
 			}
 		}
+		shown, numbered := map[string]bool{}, f.numbersRows()
 		for e, fate := range rows {
-			if competes(e, fate) && !f.sameCells(*e, winners[string(f.order(e, identity))]) {
-				continue
+			if competes(e, fate) {
+				id := string(f.order(e, identity))
+				if shown[id] || !f.sameCells(*e, winners[id]) {
+					continue
+				}
+				if numbered {
+					shown[id] = true // An equal row would differ in its number.
+				}
 			}
 			if !yield(e, fate) {
 				return

@@ -106,7 +106,7 @@ func (p *planner) resend(day int) bool {
 	again.ModTime, again.unchanged = time.Time{}, true
 	name := naming.Suffixed(original.Path, " (1)")
 	resent := slices.ContainsFunc(p.files, func(file *file) bool { return file.note(Resend) != nil })
-	if resent && !original.copied && !p.oneName && p.source.Strategy != schema.StrategyWatermark && p.namer.Gives(name, original.day.name.captured) {
+	if resent && !original.copied && !p.oneName && !p.datedSnapshots() && p.source.Strategy != schema.StrategyWatermark && p.namer.Gives(name, original.day.name.captured) {
 		again.Path, again.unchanged = name, false
 		again.copied, original.copied = true, true
 	}

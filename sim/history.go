@@ -161,7 +161,7 @@ func readEvent(reader exactcsv.Reader, source *schema.Source, deliveries []Deliv
 	flag := source.ColumnIndex(source.DeleteWhen.Column)
 	return Event{
 		Day: delivery.Day, File: delivery.Path, Line: line, Row: row,
-		Delete:    flag >= 0 && slices.Contains(source.DeleteWhen.Values, row[flag]),
+		Delete:    flag >= 0 && source.DeleteWhen.Matches(row[flag]),
 		Retracted: delivery.Retracted, Fault: Kind(cells[2]), Skipped: cells[3] != "",
 	}, nil
 }

@@ -62,7 +62,7 @@ func (f *feed) newJournal(dir string, files []*file) *journal {
 	for i := range files {
 		j.ranked = append(j.ranked, i)
 	}
-	slices.SortStableFunc(j.ranked, func(a, b int) int { return compareFiles(files[a].Path, files[b].Path) })
+	slices.SortStableFunc(j.ranked, func(a, b int) int { return f.compareFiles(files[a].Path, files[b].Path) })
 	for rank, i := range j.ranked {
 		j.ranks[files[i]] = uint32(rank)
 	}
@@ -80,7 +80,7 @@ func (j *journal) add(file *file, line int, fault Kind, skipped bool, cells [][]
 	if skipped {
 		flags |= skippedFlag
 	}
-	if j.flag >= 0 && slices.Contains(j.source.DeleteWhen.Values, string(cells[j.flag])) {
+	if j.flag >= 0 && j.source.DeleteWhen.Matches(string(cells[j.flag])) {
 		flags |= deleteFlag
 	}
 	j.entry = appendCanonical(append(entry, flags, byte(slices.Index(faultCodes, fault))), cells, j.plain)
@@ -103,7 +103,7 @@ func appendCanonical(dst []byte, cells [][]byte, plain []bool) []byte {
 		if i < len(plain) && plain[i] {
 			dst = append(dst, cell...)
 		} else if first, _ := utf8.DecodeRune(cell); needsQuotes(cell, ',') || unicode.IsSpace(first) || string(cell) == `\.` {
-			dst = appendQuoted(dst, cell, false)
+			dst = appendQuoted(dst, cell, '"', false)
 		} else {
 			dst = append(dst, cell...)
 		}

@@ -64,7 +64,7 @@ func (f *feed) fillKey() error {
 		digits = without(digits, line)
 		numbers = func(e *event) (uint64, uint64) { n, _ := splitLines(f.seed, uint64(e.entity), width); return n, 0 }
 	}
-	f.uniqueKeys = capacity(digits) >= need
+	f.uniqueKeys = capacity(digits) >= need || f.keyHas(schema.OriginLine)
 	return f.count(digits, need, numbers)
 }
 

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"math/big"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/tidemark/tidemark/csvfile"
+	"github.com/tidemark/tidemark/internal/fileorder"
 	"github.com/tidemark/tidemark/load/dynamic"
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim"
@@ -20,9 +22,12 @@ import (
 // loader is a slow, plain loader in memory. It knows a month only by its files,
 // which it parses with the real reader, and fails the test where one would be held.
 type loader struct {
-	t        *testing.T
-	source   *schema.Source
-	reader   csvfile.Source
+	t      *testing.T
+	source *schema.Source
+	reader csvfile.Source
+	order  *fileorder.Order
+	// ready holds the folders that have the ready_file.
+	ready    map[string]bool
 	versions []version
 	content  map[string]string
 	mark     *big.Rat
@@ -45,14 +50,36 @@ func newLoader(t *testing.T, source *schema.Source) *loader {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &loader{t: t, source: source, reader: reader, content: map[string]string{}}
+	order, err := fileorder.New(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &loader{t: t, source: source, reader: reader, order: order, ready: map[string]bool{}, content: map[string]string{}}
 }
 
 // run loads one day's deliveries, and returns the versions that it read.
 func (l *loader) run(month *sim.Month, day int) (read []version) {
 	mark, newest := l.mark, l.newest
-	for _, d := range month.Deliveries(day) {
-		if d.Source != l.source.Name || l.source.Strategy == schema.StrategyFileTime && d.ModTime.Before(newest.Add(-l.source.Watermark.Lookback)) {
+	files := slices.DeleteFunc(month.Deliveries(day), func(d sim.Delivery) bool {
+		if d.Source == l.source.Name && path.Base(d.Path) == l.source.ReadyFile {
+			l.ready[path.Dir(d.Path)] = true
+			return true
+		}
+		return d.Source != l.source.Name
+	})
+	var parts []version
+	for i, d := range files {
+		if waits := l.source.ReadyFile != "" && !l.ready[path.Dir(d.Path)]; waits != d.Waits {
+			l.t.Fatalf("%+v: waits is %v", d, waits)
+		}
+		if _, err := l.order.Date(d.Path); err != nil {
+			l.t.Fatalf("%+v would be held: %v", d, err)
+		}
+		if len(parts) > 0 && (!l.source.Snapshot || !l.order.SameSnapshot(files[i-1].Path, d.Path)) {
+			l.apply(parts)
+			parts = nil
+		}
+		if d.Waits || l.source.Strategy == schema.StrategyFileTime && d.ModTime.Before(newest.Add(-l.source.Watermark.Lookback)) {
 			continue
 		}
 		data, err := os.ReadFile(month.File(d))
@@ -68,8 +95,9 @@ func (l *loader) run(month *sim.Month, day int) (read []version) {
 		}
 		next := l.parse(d, string(data))
 		read = append(read, next)
-		l.apply(version{next.path, slices.DeleteFunc(slices.Clone(next.rows), func(row loadedRow) bool { return l.skips(row, mark) })})
+		parts = append(parts, version{next.path, slices.DeleteFunc(slices.Clone(next.rows), func(row loadedRow) bool { return l.skips(row, mark) })})
 	}
+	l.apply(parts)
 	return read
 }
 
@@ -124,22 +152,25 @@ func (l *loader) skips(row loadedRow, mark *big.Rat) bool {
 	return mark != nil && new(big.Rat).Add(level, big.NewRat(w.LookbackIDs+w.Lookback.Microseconds(), 1)).Cmp(mark) < 0
 }
 
-func (l *loader) apply(next version) {
+// apply takes a file, or the parts of a snapshot.
+func (l *loader) apply(parts []version) {
 	guarded := l.source.Rewrites == schema.RewritesGuarded && !l.source.Appends()
 	var before map[string]loadedRow
 	if l.source.Snapshot {
 		before = l.table()
 	}
-	if i := slices.IndexFunc(l.versions, func(v version) bool { return v.path == next.path }); i >= 0 && !l.source.Appends() {
-		if guarded && !l.source.Snapshot {
-			l.guard(next.path, l.winners(l.versions[i:i+1]), l.winners([]version{next}))
+	for _, next := range parts {
+		if i := slices.IndexFunc(l.versions, func(v version) bool { return v.path == next.path }); i >= 0 && !l.source.Appends() {
+			if guarded && !l.source.Snapshot {
+				l.guard(next.path, l.winners(l.versions[i:i+1]), l.winners([]version{next}))
+			}
+			l.versions = slices.Delete(l.versions, i, i+1)
 		}
-		l.versions = slices.Delete(l.versions, i, i+1)
+		l.versions = append(l.versions, next)
 	}
-	l.versions = append(l.versions, next)
-	slices.SortStableFunc(l.versions, func(a, b version) int { return schema.ComparePaths(a.path, b.path) })
-	if guarded && l.source.Snapshot {
-		l.guard(next.path, before, l.table())
+	slices.SortStableFunc(l.versions, func(a, b version) int { return l.order.Compare(a.path, b.path) })
+	if guarded && l.source.Snapshot && len(parts) > 0 {
+		l.guard(parts[0].path, before, l.table())
 	}
 }
 
@@ -149,6 +180,11 @@ func (l *loader) guard(path string, before, after map[string]loadedRow) {
 		if _, kept := after[key]; !kept {
 			dropped++
 		}
+	}
+	if slices.ContainsFunc(l.source.Pick(l.source.Key), func(c schema.Column) bool {
+		return c.From == schema.OriginLine || c.From == schema.OriginFile && l.source.Snapshot
+	}) {
+		dropped = len(before) - len(after)
 	}
 	if 2*dropped > len(before) {
 		l.t.Fatalf("%s would be held: it drops %d of %d keys", path, dropped, len(before))
@@ -171,7 +207,8 @@ func (l *loader) winners(versions []version) map[string]loadedRow {
 func (l *loader) table() map[string]loadedRow {
 	versions := l.versions
 	if l.source.Snapshot && len(versions) > 0 {
-		versions = versions[len(versions)-1:]
+		last := versions[len(versions)-1].path
+		versions = slices.DeleteFunc(slices.Clone(versions), func(v version) bool { return !l.order.SameSnapshot(v.path, last) })
 	}
 	table := l.winners(versions)
 	for key, row := range table {

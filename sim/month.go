@@ -9,20 +9,31 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/schema"
+	"github.com/tidemark/tidemark/sim/internal/value"
 )
 
 // The layout of a month's folder.
 const (
-	formatVersion = 1
+	formatVersion = 2
 	recordFile    = "sim.json"
 	faultsFile    = "faults.jsonl"
 	truthDir      = "truth"
 	eventsDir     = "events"
 )
+
+// formatOf returns the oldest format that fits a manifest. A reader of format 1
+// would pass over the newer settings, and so misread the events.
+func formatOf(manifest *schema.Manifest) int {
+	if slices.ContainsFunc(manifest.Sources, value.Extended) {
+		return formatVersion
+	}
+	return 1
+}
 
 // Month is a simulated month in a folder. Days count from 1. It is safe for
 // concurrent use, and its slices are not to be changed.
@@ -66,6 +77,12 @@ type Delivery struct {
 	// Retracted is the day on which a rewrite or a later snapshot withdraws
 	// the file's rows, or 0.
 	Retracted int `json:"retracted,omitzero"`
+	// Marker is set for a source's ready_file, which is empty. It comes after
+	// the day's other files, in every folder that is then complete.
+	Marker bool `json:"marker,omitzero"`
+	// Waits is set for a file whose folder has no ready_file yet. It has no
+	// events: it is delivered again, with the marker, and counts from then.
+	Waits bool `json:"waits,omitzero"`
 }
 
 // Open reads the month that [Write] left in a folder.

@@ -85,7 +85,7 @@ func (p plan) lastingKeys() []*parent {
 			}
 			if flag >= 0 {
 				operation = p.columns[flag].fill(operation[:0], e)
-				found.deleted = found.deleted || slices.Contains(p.source.DeleteWhen.Values, string(operation))
+				found.deleted = found.deleted || p.source.DeleteWhen.Matches(string(operation))
 			}
 			if fate == taken && until > file.Day {
 				if file.Day > found.until {

@@ -255,7 +255,7 @@ func (p *planner) retract() {
 	for i, file := range p.files {
 		for j, other := range p.files {
 			rewrites := j > i && other.Path == file.Path && !p.source.Appends()
-			supersedes := p.source.Snapshot && compareFiles(other.Path, file.Path) > 0
+			supersedes := p.source.Snapshot && p.compareSnapshots(other.Path, file.Path) > 0
 			if !other.unchanged && (rewrites || supersedes) {
 				file.Retracted = max(other.Day, file.Day)
 				break

@@ -24,15 +24,20 @@ var columnKinds = []string{
 	`type: string, from_file: '^([a-z]+)/'`, `type: date, from_file: '(\d{4}-\d\d-\d\d)'`,
 }
 
-// randomManifest combines settings blindly; many of its results are invalid.
-func randomManifest(d *dice.Dice) string {
-	var yaml strings.Builder
-	maybe := func(choices ...string) {
+// chooser begins a manifest, and returns a way to add one of some lines to its source.
+func chooser(yaml *strings.Builder, d *dice.Dice) func(choices ...string) {
+	yaml.WriteString("version: 1\nsources:\n  s:\n")
+	return func(choices ...string) {
 		if choice := dice.Pick(d, choices); choice != "" {
 			yaml.WriteString("    " + choice + "\n")
 		}
 	}
-	yaml.WriteString("version: 1\nsources:\n  s:\n")
+}
+
+// randomManifest combines settings blindly; many of its results are invalid.
+func randomManifest(d *dice.Dice) string {
+	var yaml strings.Builder
+	maybe := chooser(&yaml, d)
 	maybe("files: '*/*.csv'", "files: '**/*.csv'", "files: 'in/*.gz'", "files: in/2025-01-01.csv")
 	maybe("key: [c0]", "key: [c0]", "key: [c0, c1]", "key: [c1, c0, c2]")
 	maybe("", "sequence_by: [c3]", "sequence_by: [c2, c3]")
@@ -52,8 +57,47 @@ func randomManifest(d *dice.Dice) string {
 	return yaml.String()
 }
 
-func TestAnyManifest(t *testing.T) {
-	for seed := range 40 * *seeds {
+var feedColumnKinds = []string{
+	"type: int", "type: int, unit: EUR", "type: int, position: 2", "type: string, position: 6", "type: decimal, scale: 3, precision: 9, unit: $",
+	"type: float, unit: '%'", "type: decimal, default: 7", "type: bool", "type: bool, true_values: [J], false_values: ['1']",
+	"type: date, formats: [d-MMM-yy]", "type: date, formats: [excel_serial]", "type: timestamp, formats: [excel_serial]",
+	"type: timestamp, formats: [epoch_millis]", "type: timestamp, formats: [epoch_seconds, 'yyyy-MM-dd HH:mm']", "type: timestamp",
+	"type: string", "type: string, fake: company", "type: string, max_length: 3", "type: string, from: file", "type: int, from: line",
+	"type: int, from: occurrence", `type: date, from_file: '(\d{4}-\d\d-\d\d)'`,
+}
+
+// randomFeed is randomManifest for the settings of the recipes.
+func randomFeed(d *dice.Dice) string {
+	var yaml strings.Builder
+	maybe := chooser(&yaml, d)
+	maybe("files: '*/*.csv'", "files: 'in/*.{zip,zst,txt}'", "files: 'in/*.zst'", "files: ['z/*.csv', 'a/*.zip']", "files: 01-01-2025/2025-01-01.zip")
+	maybe("", "", `file_date: {pattern: '(\d{4}-\d\d-\d\d)'}`, `file_date: {pattern: '(\d\d-\d\d-\d{4})', format: MM-dd-yyyy}`)
+	maybe("", "ready_file: _SUCCESS")
+	maybe("", "key: [c0]", "key: [c0, c1]", "key: [c1, c0, c2]")
+	maybe("", "", "sequence_by: [c3]")
+	maybe("", "", "delete_when: {column: c4, not_null: true}")
+	maybe("", "", "", "strategy: file_time", "strategy: watermark\n    watermark: {column: c2, lookback: 2d}")
+	maybe("", "", "rewrites: append", "snapshot: true", "snapshot: true")
+	maybe("", "max_rejected: 5%", "new_columns: hold", "new_columns: ignore", "missing_columns: hold")
+	maybe("", "duplicate_keys: hold")
+	maybe("csv:")
+	maybe("  century_start: 1950", "  timezone: Europe/Lisbon", "  nulls: [NA, '-']", "  decimal: ','\n      delimiter: ;", "  header: false")
+	maybe("", "", "  delimiter: '~|~'", "  delimiter: ¦", "  delimiter: ' | '")
+	maybe("", "  quote: none", `  quote: "'"`)
+	maybe("", "", `  footer: '^END (?P<rows>\d+)$'`, "  footer: '^Total (?P<c3>.+)'", "  footer: '^#'")
+	maybe("columns:")
+	for i := range 5 {
+		maybe(fmt.Sprintf("  - {name: c%d, %s}", i, dice.Pick(d, feedColumnKinds)))
+	}
+	return yaml.String()
+}
+
+func TestAnyManifest(t *testing.T) { replayRandom(t, 40, randomManifest) }
+
+func TestAnyFeed(t *testing.T) { replayRandom(t, 20, randomFeed) }
+
+func replayRandom(t *testing.T, count uint64, randomManifest func(*dice.Dice) string) {
+	for seed := range count * *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			d := dice.New(seed)
 			yaml := randomManifest(d)
@@ -65,7 +109,12 @@ func TestAnyManifest(t *testing.T) {
 				Faults: []string{dice.Pick(d, []string{"all", "all", "all,late_row,late_file,correction,old_mtime"})},
 			}
 			t.Logf("%+v\n%s", options, yaml)
-			month := write(t, parse(t, yaml), options)
+			month, err := sim.Write(t.Context(), parse(t, yaml), t.TempDir(), options)
+			if err != nil && strings.Contains(err.Error(), "without one of the two") {
+				t.Skip(err)
+			} else if err != nil {
+				t.Fatal(err)
+			}
 			replay(t, month, month.Sources[0], options.Faults[0] != "all")
 		})
 	}

@@ -91,6 +91,8 @@ func (f *feed) otherJob(i int) string {
 		return "is in another reference"
 	case c.FromFile != "":
 		return "has from_file"
+	case c.From != schema.OriginCell:
+		return "has from"
 	case i == f.watermark:
 		return "is the watermark"
 	case slices.Contains(f.sequence, i):

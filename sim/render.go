@@ -3,7 +3,6 @@ package sim
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -11,10 +10,10 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"golang.org/x/text/transform"
 
+	"github.com/tidemark/tidemark/internal/footer"
 	"github.com/tidemark/tidemark/sim/internal/value"
 )
 
@@ -34,16 +33,24 @@ type renderer struct {
 	// cells is the current row as canonical text, with defaults for its nulls.
 	cells [][]byte
 	nulls []bool
+	// header has the file's fields, each in its place.
+	header []field
+	// usual is set if any cell can be put in double quotes, and no row can be taken for a footer.
+	usual   bool
+	origins *origins
+	totals  footer.Totals
 }
 
 func (f *feed) render(ctx context.Context, dir string, file *file, journal *journal) error {
 	path := deliveryFile(dir, file.Delivery)
 	err := writeFile(path, func(out io.Writer) error {
-		if file.zero {
+		if file.zero || file.Marker {
 			return nil
 		}
 		return encoded(out, file, func(out *bufio.Writer) error {
 			r := &renderer{feed: f, file: file, out: out, line: 1, cells: make([][]byte, len(f.columns)), nulls: make([]bool, len(f.columns))}
+			r.header, r.origins = f.placed(file.shape.fields), f.newOrigins(file)
+			r.usual = r.quote() == '"' && f.footer == nil && len(file.shape.delimiter) == 1
 			return r.render(ctx, journal)
 		})
 	})
@@ -61,13 +68,12 @@ func (f *feed) render(ctx context.Context, dir string, file *file, journal *jour
 // encoded lets fill write UTF-8, and converts and compresses it as the file needs.
 func encoded(out io.Writer, file *file, fill func(*bufio.Writer) error) error {
 	var closers []io.Closer
-	if strings.HasSuffix(strings.ToLower(file.Path), ".gz") {
-		level := gzip.BestSpeed
-		if file.stored {
-			level = gzip.NoCompression
-		}
-		zipped, _ := gzip.NewWriterLevel(out, level)
-		out, closers = zipped, append(closers, zipped)
+	packer, err := newPacker(out, file)
+	if err != nil {
+		return err
+	}
+	if packer != nil {
+		out, closers = packer, append(closers, packer)
 	}
 	encoding, err := value.Encoding(file.shape.encoding)
 	if err != nil {
@@ -90,7 +96,15 @@ func (r *renderer) render(ctx context.Context, journal *journal) error {
 		return err
 	}
 	for e, fate := range r.fileRows(r.file) {
+		if r.file.parts > 0 && r.file.partOf(e) != r.file.part {
+			continue
+		}
 		r.fillCells(e)
+		if r.origins != nil {
+			if err := r.origins.fill(r.cells, r.line, e.broken == nil && fate != missing); err != nil {
+				return r.refuse(err)
+			}
+		}
 		r.noteKey(e, fate)
 		if fate == missing {
 			continue
@@ -105,9 +119,17 @@ func (r *renderer) render(ctx context.Context, journal *journal) error {
 				return err
 			}
 		}
+		if r.footer != nil {
+			for _, i := range r.footer.Summed {
+				r.totals.Add(i, string(r.cells[i]))
+			}
+		}
 		if err := r.writeLine(r.fields(e), func(f field) []byte { return r.spell(e, f.column) }); err != nil {
 			return err
 		}
+	}
+	if err := r.writeFooter(); err != nil {
+		return err
 	}
 	if r.file.shape.unended {
 		return nil
@@ -118,7 +140,7 @@ func (r *renderer) render(ctx context.Context, journal *journal) error {
 
 // fields returns the cells that a row has, which for a ragged one are not the header's.
 func (r *renderer) fields(e *event) []field {
-	fields := r.file.shape.fields
+	fields := r.header
 	switch {
 	case e.broken == nil:
 	case e.broken.column == tooFewCells:
@@ -139,7 +161,7 @@ func (r *renderer) writeHead() error {
 	if r.source.CSV.NoHeader {
 		return nil
 	}
-	return r.writeLine(r.file.shape.fields, func(f field) []byte { return []byte(f.header) })
+	return r.writeLine(r.header, func(f field) []byte { return []byte(f.header) })
 }
 
 func (r *renderer) fillCells(e *event) {
@@ -175,12 +197,13 @@ func (r *renderer) noteKey(e *event, fate fate) {
 
 func (r *renderer) spell(e *event, column int) []byte {
 	r.spelled = r.spelled[:0]
-	if e.dress != nil && column != addedColumn {
+	if e.dress != nil && column >= 0 {
 		if spelled := r.respell(e.dress, column); spelled != "" {
 			return []byte(spelled)
 		}
 	}
 	switch nulls := r.source.CSV.Nulls; {
+	case column == blankColumn:
 	case column == addedColumn:
 		r.spelled = append(r.spelled, [...]string{"erp", "web", "pos"}[e.entity%3]...)
 	case e.broken != nil && e.broken.column == column:
@@ -189,7 +212,7 @@ func (r *renderer) spell(e *event, column int) []byte {
 		if r.columns[column].maker.SpellsCanonically() {
 			return r.cells[column]
 		}
-		r.spelled = r.columns[column].maker.Spell(r.spelled, r.cells[column], r.file.shape.delimiter)
+		r.spelled = r.columns[column].maker.Spell(r.spelled, r.cells[column], r.file.shape.delimiterByte())
 	case len(nulls) > 0 && value.CanEncode(r.file.shape.encoding, nulls[0]):
 		r.spelled = append(r.spelled, nulls[0]...)
 	}
@@ -210,26 +233,38 @@ func (r *renderer) respell(d *dress, column int) string {
 }
 
 func (r *renderer) writeLine(fields []field, cell func(field) []byte) error {
-	s := &r.file.shape
+	if !r.usual {
+		return r.writeUnusualLine(fields, cell)
+	}
+	s, delimiter := &r.file.shape, r.file.shape.delimiter[0]
 	line := append(r.text[:0], r.lineEnd...)
 	for i, f := range fields {
 		if i > 0 {
-			line = append(line, s.delimiter)
+			line = append(line, delimiter)
 		}
 		switch text, escapes := cell(f), r.source.CSV.BackslashEscape; {
-		case s.quoted || needsQuotes(text, s.delimiter) || escapes && bytes.IndexByte(text, '\\') >= 0:
-			line = appendQuoted(line, text, escapes)
-			r.line += bytes.Count(text, []byte("\n")) + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
+		case s.quoted || needsQuotes(text, delimiter) || escapes && bytes.IndexByte(text, '\\') >= 0:
+			line = appendQuoted(line, text, '"', escapes)
+			r.line += lineBreaks(text)
 		case s.padded:
 			line = append(append(append(line, ' '), text...), ' ', ' ')
 		default:
 			line = append(line, text...)
 		}
 	}
-	r.text, r.lineEnd = line, s.lineEnd
+	return r.endLine(line)
+}
+
+// endLine writes a line that starts with the end of the last.
+func (r *renderer) endLine(line []byte) error {
+	r.text, r.lineEnd = line, r.file.shape.lineEnd
 	r.line++
 	_, err := r.out.Write(r.text)
 	return err
+}
+
+func lineBreaks(text []byte) int {
+	return bytes.Count(text, []byte("\n")) + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
 }
 
 // needsQuotes looks at eight bytes at a time for those that might need them.
@@ -251,15 +286,15 @@ func needsQuotes(text []byte, delimiter byte) bool {
 	return false
 }
 
-func appendQuoted(dst, text []byte, backslashes bool) []byte {
-	dst = append(dst, '"')
+func appendQuoted(dst, text []byte, quote byte, backslashes bool) []byte {
+	dst = append(dst, quote)
 	for _, c := range text {
-		if backslashes && (c == '"' || c == '\\') {
+		if backslashes && (c == quote || c == '\\') {
 			dst = append(dst, '\\')
-		} else if c == '"' {
-			dst = append(dst, '"')
+		} else if c == quote {
+			dst = append(dst, quote)
 		}
 		dst = append(dst, c)
 	}
-	return append(dst, '"')
+	return append(dst, quote)
 }

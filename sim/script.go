@@ -99,7 +99,7 @@ func (f *feed) isFree(i int) bool {
 // mayPin reports whether a column's cells say nothing of marks, deletes, paths or parents.
 func (f *feed) mayPin(i int) bool {
 	c := &f.columns[i]
-	return c.FromFile == "" && i != f.watermark && c.Name != f.source.DeleteWhen.Column &&
+	return c.InFile() && i != f.watermark && c.Name != f.source.DeleteWhen.Column &&
 		!slices.ContainsFunc(f.source.References, func(r schema.Reference) bool { return slices.Contains(r.Columns, c.Name) })
 }
 
@@ -111,7 +111,7 @@ func (f *feed) columnsWhere(keep func(i int) bool) []int {
 func (f *feed) flagColumn() int {
 	i := f.source.ColumnIndex(f.source.DeleteWhen.Column)
 	if !slices.Contains(f.inFile, i) || i == f.watermark || f.source.Identifies(f.columns[i].Name) ||
-		!f.columns[i].maker.Allows(f.source.DeleteWhen.Values[0]) {
+		!f.source.DeleteWhen.NotNull && !f.columns[i].maker.Allows(f.source.DeleteWhen.Values[0]) {
 		return -1
 	}
 	return i
@@ -120,7 +120,7 @@ func (f *feed) flagColumn() int {
 // sequenceInFile lists the sequence_by columns that can order a file's rows.
 func (f *feed) sequenceInFile() []int {
 	return slices.DeleteFunc(slices.Clone(f.sequence), func(i int) bool {
-		return f.columns[i].FromFile != "" || slices.Contains(f.key, i)
+		return !f.columns[i].InFile() || slices.Contains(f.key, i)
 	})
 }
 
@@ -270,7 +270,7 @@ func (f *feed) belowWindow(file *file, e *event, d *day) bool {
 
 // ordered reports whether the manifest says which of a scene's rows wins.
 func (f *feed) ordered(s scene, nth int) bool {
-	if len(s.steps()) == 1 || f.source.DuplicateKeys == schema.DuplicateKeysLast {
+	if len(s.steps()) == 1 || f.keepsEqualRows() || f.source.DuplicateKeys == schema.DuplicateKeysLast {
 		return true
 	}
 	var seen [][]byte

@@ -10,14 +10,16 @@ import (
 
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim/internal/dice"
+	"github.com/tidemark/tidemark/sim/internal/value"
 )
 
 // shape is how a file lays out and spells its rows.
 type shape struct {
+	// fields lacks the columns that have a position; see [feed.placed].
 	fields []field
 	// dropped is the column that the file lacks, or -1.
 	dropped   int
-	delimiter byte
+	delimiter string
 	encoding  string
 	bom       bool
 	padded    bool
@@ -33,24 +35,51 @@ type field struct {
 }
 
 const (
-	addedColumn    = -1
+	addedColumn = -1
+	// blankColumn has no name and no values. It fills a gap before a position.
+	blankColumn    = -2
 	narrowEncoding = "windows-1252"
 )
 
 // detectsDelimiter reports whether a header lets a reader find any delimiter.
 func (f *feed) detectsDelimiter() bool {
-	return f.source.CSV.Delimiter == 0 && !f.source.CSV.NoHeader && len(f.inFile) > 2
+	return f.declaredDelimiter() == "" && !f.source.CSV.NoHeader && len(f.inFile) > 2
+}
+
+func (f *feed) declaredDelimiter() string {
+	return cmp.Or(f.source.CSV.DelimiterText(), value.BareDelimiter(f.source))
+}
+
+// byName lists the columns of the files that have no position.
+func (f *feed) byName() []int {
+	return f.columnsWhere(func(i int) bool { return f.columns[i].Position == 0 })
+}
+
+// placed puts the columns that have a position among the other fields. They
+// all have the header of the first, as in the export of a join.
+func (f *feed) placed(fields []field) []field {
+	fixed := f.columnsWhere(func(i int) bool { return f.columns[i].Position > 0 })
+	slices.SortFunc(fixed, func(a, b int) int { return f.columns[a].Position - f.columns[b].Position })
+	fields = slices.Clone(fields)
+	for _, i := range fixed {
+		at := f.columns[i].Position - 1
+		for len(fields) < at {
+			fields = append(fields, field{column: blankColumn})
+		}
+		fields = slices.Insert(fields, at, field{i, append(f.headers(fixed[0]), "")[0]})
+	}
+	return fields
 }
 
 func (f *feed) usualShape(d *day) shape {
 	form := f.source.CSV
-	s := shape{dropped: -1, delimiter: cmp.Or(form.Delimiter, ','), encoding: form.Encoding, lineEnd: "\n"}
+	s := shape{dropped: -1, delimiter: cmp.Or(f.declaredDelimiter(), ","), encoding: form.Encoding, lineEnd: "\n"}
 	if f.detectsDelimiter() && strings.Contains(d.name.path, ".tsv") {
-		s.delimiter = '\t'
+		s.delimiter = "\t"
 	} else if f.detectsDelimiter() && form.Decimal == ',' {
-		s.delimiter = ';'
+		s.delimiter = ";"
 	}
-	for _, i := range f.inFile {
+	for _, i := range f.byName() {
 		s.fields = append(s.fields, field{i, append(f.headers(i), "")[0]})
 	}
 	return s
@@ -90,21 +119,24 @@ func (p *planner) drift(file *file) {
 		for len(p.columnsCalled(name)) > 0 {
 			name += "_2"
 		}
-		s.fields = slices.Insert(s.fields, p.dice.Below(len(s.fields)), field{addedColumn, name})
+		s.fields = slices.Insert(s.fields, p.dice.Below(max(len(s.fields), 1)), field{addedColumn, name})
 		file.noteFile(ColumnAdded, name)
 		return true
 	})
 }
 
 func (f *feed) droppable() []int {
-	return slices.DeleteFunc(slices.Clone(f.inFile), func(i int) bool { return !f.columns[i].ordinary || !f.columns[i].nullable })
+	return slices.DeleteFunc(f.byName(), func(i int) bool {
+		c := &f.columns[i]
+		return !c.ordinary || !c.nullable || c.maker.Summed()
+	})
 }
 
 // renamings lists other headers: the aliases if there are any, or else capitals
 // and spaces that can stand for one column only.
 func (f *feed) renamings() []field {
 	var aliases, respelled []field
-	for _, i := range f.inFile {
+	for _, i := range f.byName() {
 		headers := f.headers(i)
 		if len(headers) == 0 {
 			continue
@@ -120,7 +152,7 @@ func (f *feed) renamings() []field {
 			}
 			return unicode.ToUpper(r)
 		}, headers[0]))
-		if loud != headers[0] && bare(loud) != "" && len(f.columnsCalled(loud)) == 1 {
+		if loud != headers[0] && bare(loud) != "" && len(f.columnsCalled(loud)) == 1 && value.FitsBare(loud, value.BareDelimiter(f.source)) {
 			respelled = append(respelled, field{i, loud})
 		}
 	}
@@ -161,15 +193,15 @@ func (p *planner) changeDialect(file *file) bool {
 	if !ok || s.dropped >= 0 && file.Day < p.options.Days {
 		return false
 	}
-	s.lineEnd, s.padded = "\r\n", s.delimiter != ' '
+	s.lineEnd, s.padded = "\r\n", !strings.Contains(s.delimiter, " ")
 	changes := []string{"CRLF"}
 	if s.padded && !s.quoted {
 		changes = append(changes, "padded cells")
 	}
 	if p.detectsDelimiter() {
-		others := slices.DeleteFunc([]byte(",;\t|"), func(c byte) bool { return c == s.delimiter })
+		others := slices.DeleteFunc([]string{",", ";", "\t", "|"}, func(c string) bool { return c == s.delimiter })
 		s.delimiter = others[(p.seed%3+uint64(p.dialects))%3]
-		changes = append(changes, map[byte]string{',': "commas", ';': "semicolons", '\t': "tabs", '|': "bars"}[s.delimiter])
+		changes = append(changes, map[string]string{",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}[s.delimiter])
 	}
 	if s.encoding == "" {
 		s.encoding, s.bom = encoding, encoding != narrowEncoding
@@ -223,13 +255,15 @@ func (p *planner) addAccents(file *file) {
 // fitsNarrowEncoding reports whether a file has only ASCII and Latin-1 letters,
 // whose bytes in Windows-1252 can never be taken for UTF-8.
 func (f *feed) fitsNarrowEncoding(file *file) bool {
-	if !fitsNarrow(strings.Join(f.source.CSV.Nulls, "")) {
-		return false
-	}
-	for _, field := range file.shape.fields {
-		if !fitsNarrow(field.header) || field.column >= 0 && !fitsNarrow(strings.Join(f.columns[field.column].Formats, "")) {
-			return false
+	words := append([]string{file.shape.delimiter, f.source.CSV.Footer}, f.source.CSV.Nulls...)
+	for _, field := range f.placed(file.shape.fields) {
+		if words = append(words, field.header); field.column >= 0 {
+			c := &f.columns[field.column]
+			words = slices.Concat(words, c.Formats, c.TrueValues, c.FalseValues, []string{c.Unit})
 		}
+	}
+	if !fitsNarrow(strings.Join(words, "")) {
+		return false
 	}
 	for e := range f.fileRows(file) {
 		if !f.rowFitsNarrow(e) {

@@ -8,11 +8,17 @@ import (
 
 // stories lists what happens in any business, and trips up a careless loader.
 func (f *feed) stories() []script {
-	if f.appendOnly() {
-		return nil
-	}
 	var stories []script
 	tell := func(parts ...[]step) { stories = append(stories, script{parts: parts}) }
+	if f.keepsEqualRows() {
+		again := step{op: insert, back: true, repeats: true}
+		tell([]step{again, again})
+		// The next file overlaps this one, and has one more.
+		tell([]step{again, again}, []step{again, again, again})
+	}
+	if f.appendOnly() {
+		return stories
+	}
 	born, gone := []step{{op: insert}}, []step{{op: remove}}
 	deletes := f.flagColumn() >= 0
 	// Without an order, two versions in a file are doubtful. A whole table has one.
@@ -42,11 +48,18 @@ func (f *feed) stories() []script {
 	return stories
 }
 
-func (c *column) mayBeNull() bool { return !c.Required || c.Default != nil }
+// mayBeNull is false if it would be in doubt whether a control total takes in the default.
+func (c *column) mayBeNull() bool {
+	if c.Default != nil {
+		return !c.maker.Summed()
+	}
+	return !c.Required
+}
 
 // appendOnly reports whether the source is a log, whose rows never change.
 func (f *feed) appendOnly() bool {
-	return f.watermarkInKey() && f.columns[f.watermark].Type == schema.Int && len(f.sequence) == 0 && f.flagColumn() < 0
+	growingID := f.watermarkInKey() && f.columns[f.watermark].Type == schema.Int
+	return (growingID || f.keyedByPlace() && !f.wholeTable) && len(f.sequence) == 0 && f.flagColumn() < 0
 }
 
 // stageStories makes stories of some of each day's rows: every story as early

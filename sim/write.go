@@ -9,16 +9,17 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/schema"
+	"github.com/tidemark/tidemark/sim/internal/naming"
 )
 
 // Write simulates a month for every source of a manifest. The folder must be
@@ -37,7 +38,7 @@ func Write(ctx context.Context, manifest *schema.Manifest, dir string, options O
 		return nil, err
 	}
 	// An unfinished record first, so that an interrupted month can be replaced.
-	rec := &record{Format: formatVersion, Options: options}
+	rec := &record{Format: formatOf(manifest), Options: options}
 	if err := rec.write(dir); err != nil {
 		return nil, err
 	}
@@ -90,6 +91,7 @@ func planMonth(manifest *schema.Manifest, options Options) ([]plan, error) {
 			if f.referenced {
 				parents[source.Name] = p.lastingKeys()
 			}
+			p.files = f.withMarkers(f.inParts(p.files))
 			plans[slices.Index(manifest.Sources, source)], err = p, p.checkAlone(manifest)
 		}
 		problems = append(problems, err)
@@ -101,7 +103,7 @@ func planMonth(manifest *schema.Manifest, options Options) ([]plan, error) {
 func (p plan) checkAlone(manifest *schema.Manifest) error {
 	for _, other := range manifest.Sources {
 		for _, file := range p.files {
-			if other != p.source && doublestar.MatchUnvalidated(other.Files, file.Path) {
+			if other != p.source && naming.GlobOf(other.Globs(), file.Path) >= 0 && path.Base(file.Path) != other.ReadyFile {
 				return refusal.Errorf("cannot simulate source %s: source %s would load its file %s too; give each files of its own",
 					p.source.Name, other.Name, file.Path)
 			}
@@ -158,6 +160,9 @@ func (r *record) gather(plans []plan) []Fault {
 		for _, file := range p.files {
 			deliveries = append(deliveries, file.Delivery)
 			for _, n := range file.notes {
+				if file.parts > 0 && n.Rows == 0 {
+					continue // Its rows lie in other parts.
+				}
 				n.Day, n.Source, n.File = file.Day, file.Source, file.Path
 				faults = append(faults, n.Fault)
 			}

@@ -177,7 +177,7 @@ func TestWriteReplacesOnlyAMonth(t *testing.T) {
 		t.Error("want the earlier month gone and the notes kept")
 	}
 
-	for record, want := range map[string]string{`{"format": 2, "sources": 1}`: "upgrade Tidemark", `{}`: "not the record"} {
+	for record, want := range map[string]string{`{"format": 3, "sources": 1}`: "upgrade Tidemark", `{}`: "not the record"} {
 		put("sim.json", record)
 		_, err = sim.Open(dir)
 		wantRefusal(t, err, want)

@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strings"
 	"time"
 
@@ -72,6 +73,11 @@ func (c *Capture) Read(file string) string {
 	return ""
 }
 
+// Takes reports whether the group can be a value at all.
+func (c *Capture) Takes(value string) bool {
+	return regexp.MustCompile(`^(?:` + c.Group.String() + `)$`).MatchString(value)
+}
+
 // Fits reports whether the group can be a value in a path that matches the glob.
 func (c *Capture) Fits(glob, value string) bool {
 	_, ok := solve([]string{globExpression(glob), visible, c.pinned(value)})
@@ -80,8 +86,10 @@ func (c *Capture) Fits(glob, value string) bool {
 
 // Namer names the files of one source.
 type Namer struct {
-	Glob     string
+	Globs    []string
 	Captures []*Capture
+	// Date is the pattern of file_date, or nil. Its value follows those of the captures.
+	Date *Capture
 }
 
 // Stamp returns an expression that marks a path as a given day's.
@@ -126,12 +134,15 @@ func digits(n, width int) string {
 // visible matches the paths that have no empty, hidden or lock-file part.
 const visible = `(?:[^/.~ ][^/]*/)*[^/.~ ][^/]*`
 
-// Find returns the shortest path that has the stamp and gives the values.
+// Find returns the shortest path of the nth glob that has the stamp and gives the values.
 // An empty value stands for any.
-func (n *Namer) Find(stamp string, values []string) (string, bool) {
-	expressions := []string{globExpression(n.Glob), visible, stamp}
+func (n *Namer) Find(glob int, stamp string, values []string) (string, bool) {
+	expressions := []string{globExpression(n.Globs[glob]), visible, stamp}
 	for i, capture := range n.Captures {
 		expressions = append(expressions, capture.pinned(values[i]))
+	}
+	if n.Date != nil {
+		expressions = append(expressions, n.Date.pinned(values[len(n.Captures)]))
 	}
 	found, ok := solve(expressions)
 	return found, ok && n.Gives(found, values)
@@ -140,18 +151,63 @@ func (n *Namer) Find(stamp string, values []string) (string, bool) {
 // Gives reports whether a loader takes a path, and reads the values from it.
 func (n *Namer) Gives(file string, values []string) bool {
 	for i, capture := range n.Captures {
-		if got := capture.Read(file); got == "" || values[i] != "" && got != values[i] {
+		if got := capture.Read(RowPath(file)); got == "" || values[i] != "" && got != values[i] {
 			return false
 		}
 	}
+	if n.Date != nil && n.Date.Read(file) != values[len(n.Captures)] {
+		return false
+	}
 	extension := strings.ToLower(path.Ext(file))
-	return extension != ".tmp" && extension != ".part" && extension != "." && doublestar.MatchUnvalidated(n.Glob, file)
+	return extension != ".tmp" && extension != ".part" && extension != "." && GlobOf(n.Globs, file) >= 0
+}
+
+// GlobOf returns the position of the first glob that matches a path, or -1.
+func GlobOf(globs []string, file string) int {
+	return slices.IndexFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) })
+}
+
+var textEnding = regexp.MustCompile(`(?i)\.(csv|tsv|txt)$`)
+
+// Member returns the name of the one member of a zip, or "" if the file is no zip.
+func Member(file string) string {
+	if !strings.EqualFold(path.Ext(file), ".zip") {
+		return ""
+	}
+	name := path.Base(file[:len(file)-len(".zip")])
+	if !textEnding.MatchString(name) {
+		name += ".csv"
+	}
+	return name
+}
+
+// RowPath returns the path that a file's rows come from, which for a zip is its member's.
+func RowPath(file string) string { return path.Join(file, Member(file)) }
+
+// Packed returns a path as that of a zip or zstd file, if its glob names that ending and the path still gives the values.
+func (n *Namer) Packed(file, ending string, values []string) string {
+	glob := GlobOf(n.Globs, file)
+	if !textEnding.MatchString(file) || !strings.Contains(n.Globs[glob], ending[1:]) {
+		return file
+	}
+	for _, packed := range []string{textEnding.ReplaceAllString(file, ending), file + ending} {
+		// A folder that is called zipcodes names no ending.
+		named := !doublestar.MatchUnvalidated(n.Globs[glob], strings.TrimSuffix(packed, ending)+".x")
+		if named && GlobOf(n.Globs, packed) == glob && n.Gives(packed, values) {
+			return packed
+		}
+	}
+	return file
 }
 
 // Suffixed returns a path with a suffix before its extensions.
 func Suffixed(file, suffix string) string {
 	stem := strings.TrimSuffix(file, ".gz")
-	stem = strings.TrimSuffix(stem, path.Ext(stem))
+	if ending := path.Ext(stem); ending == ".zip" || ending == ".zst" {
+		stem = textEnding.ReplaceAllString(strings.TrimSuffix(stem, ending), "")
+	} else {
+		stem = strings.TrimSuffix(stem, ending)
+	}
 	return stem + suffix + file[len(stem):]
 }
 

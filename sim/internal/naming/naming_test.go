@@ -18,13 +18,13 @@ func TestFind(t *testing.T) {
 		{"a/*.csv", `^b/(\w+)`, "north", ""},
 		{glob: "*.tmp"},
 	} {
-		namer := Namer{Glob: c.glob}
+		namer := Namer{Globs: []string{c.glob}}
 		if c.fromFile != "" {
 			namer.Captures = []*Capture{NewCapture(c.fromFile)}
 		}
 		got := ""
 		for _, stamp := range Stamps() {
-			if path, ok := namer.Find(stamp(1, time.Date(2025, 7, 1, 0, 0, 0, 0, time.UTC)), []string{c.value}); ok {
+			if path, ok := namer.Find(0, stamp(1, time.Date(2025, 7, 1, 0, 0, 0, 0, time.UTC)), []string{c.value}); ok {
 				got = path
 				break
 			}

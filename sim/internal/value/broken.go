@@ -21,12 +21,15 @@ func (m *Maker) Broken() []string {
 	if c.Type != schema.String {
 		cells = append(cells, "not known")
 	}
+	if c.Unit != "" && c.Unit != "XTS" {
+		cells = append(cells, "5 XTS") // the currency code that is kept for tests
+	}
 	var outside []string // of the right type, and perhaps against a rule
 	switch c.Type {
 	case schema.String:
 		cells = append(cells, m.brokenTexts()...)
 	case schema.Bool:
-		cells, outside = append(cells, "2"), []string{"true", "false"}
+		cells, outside = append(cells, m.brokenBools()...), []string{"true", "false"}
 	case schema.UUID:
 		cells, outside = append(cells, "123e4567-e89b-42d3-a456-42661417400"), []string{"123e4567-e89b-42d3-a456-426614174000"}
 	case schema.Date, schema.Timestamp:

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"fmt"
 	"math/big"
 	"slices"
 	"strings"
@@ -44,8 +45,15 @@ func distinct(texts []string) (kept []string) {
 // valid keeps the canonical texts that the column allows and a file can spell.
 func (m *Maker) valid(texts ...string) []string {
 	return slices.DeleteFunc(distinct(texts), func(text string) bool {
-		return !m.Allows(text) || m.isNull(string(m.Spell(nil, []byte(text), ',')))
+		return !m.Allows(text) || m.isNull(string(m.Spell(nil, []byte(text), ','))) || m.summed && !m.summable(text)
 	})
+}
+
+// summable reports whether a number leaves its file a sum that a footer can show.
+func (m *Maker) summable(text string) bool {
+	digits, negative := strings.CutPrefix(text, "-")
+	whole, fraction, _ := strings.Cut(digits, ".")
+	return (!negative || !m.unsigned) && len(whole) <= 7 && len(fraction) <= max(m.column.Scale, 6) && !strings.Contains(text, "e")
 }
 
 var awkwardTexts = []string{
@@ -69,8 +77,11 @@ func (m *Maker) Awkward() []string {
 		return nil
 	}
 	texts := slices.Clone(awkwardTexts)
-	if m.form.Delimiter != 0 {
-		texts = append(texts, "a"+string(m.form.Delimiter)+"b")
+	if delimiter := m.form.DelimiterText(); delimiter != "" {
+		texts = append(texts, "a"+delimiter+"b")
+	}
+	if long := []rune(m.form.LongDelimiter); len(long) > 1 {
+		texts = append(texts, "a"+string(long[:len(long)-1]), "a"+string(long[:1])+"b", string(long[1:])+"b")
 	}
 	for _, null := range m.Nulls() {
 		texts = append(texts, null+"x", "x"+null+"x")
@@ -146,6 +157,9 @@ func (m *Maker) extremeTimes() []string {
 		"2000-02-29T12:00:00.000001Z", "2024-02-29T00:30:00.05Z", "2024-12-30T23:59:59.9995Z", "2038-01-19T03:14:08Z",
 		// Winter and summer, with a day that could be a month; then the nights on which clocks change.
 		"2025-01-02T12:30:00Z", "2025-07-04T23:30:00Z", "2025-03-09T07:30:00Z", "2025-03-30T01:30:00Z", "2025-10-26T03:30:00Z")
+	if first := m.form.CenturyStart; first != 0 {
+		texts = append(texts, m.times(fmt.Sprintf("%04d-01-02T12:00:00Z", first), fmt.Sprintf("%04d-12-30T12:00:00Z", first+99))...)
+	}
 	for _, bound := range []string{m.column.Min, m.column.Max} {
 		if bound != "" {
 			texts = append(texts, m.times(bound)...)

@@ -15,6 +15,11 @@ type layout struct {
 	letters string
 	// zoned is set if it shows an offset; full, if it shows any date and tells morning from afternoon.
 	zoned, full bool
+	// century is the first of the years that yy spells.
+	century int
+	// count names the format if it is a number, whose fraction follows decimal.
+	count   string
+	decimal byte
 }
 
 // part is a run of one pattern letter, or else a literal byte.
@@ -69,11 +74,14 @@ func (l *layout) has(letters string) bool { return strings.ContainsAny(l.letters
 
 // rivals reports whether another layout might read this one's text differently.
 func (l *layout) rivals(other *layout) bool {
-	return other != nil && l.shape() == other.shape() && l.letters != other.letters
+	return other != nil && l.shape() == other.shape() && (l.letters != other.letters || l.count != other.count)
 }
 
 // shape is the pattern with each run of digits as one #.
 func (l *layout) shape() string {
+	if l.count != "" {
+		return "#"
+	}
 	var shape []byte
 	for _, p := range l.parts {
 		switch {
@@ -90,15 +98,18 @@ func (l *layout) shape() string {
 
 // shows reports whether the layout loses nothing of a wall-clock time.
 func (l *layout) shows(wall *wallTime) bool {
-	if modulo(wall.micros, l.step) != 0 || wall.year < 1 || wall.year > 9999 {
+	if modulo(wall.micros, l.step) != 0 || wall.year < 1 || wall.year > 9999 || l.count == excelSerial && wall.micros < (excelFirst-excelEpoch)*Day {
 		return false
 	}
-	return l.full || l.has("y") && (wall.year/100 == 20 || !slices.Contains(l.parts, shortYear)) &&
+	return l.full || l.has("y") && (l.century <= wall.year && wall.year < l.century+100 || !slices.Contains(l.parts, shortYear)) &&
 		(l.has("d") || wall.day == 1) && (l.has("M") || wall.month == 1) && (!l.has("h") || l.has("at"))
 }
 
 // append writes a wall-clock time. An offset, if the layout has one, is zero.
 func (l *layout) append(dst []byte, wall wallTime) []byte {
+	if l.count != "" {
+		return l.appendCount(dst, wall.micros)
+	}
 	for i := range l.parts {
 		switch p := &l.parts[i]; p.letter {
 		case 0:

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/ianaindex"
 
+	"github.com/tidemark/tidemark/internal/footer"
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim/internal/dice"
 )
@@ -31,11 +32,29 @@ type Maker struct {
 	layout              *layout
 	// drawn keeps the pool of texts, which is slow to draw.
 	drawn list
+
+	extended      bool
+	bareDelimiter string
+	footer        *footer.Writer
+	// summed is set if a footer has the column's sum, and unsigned if that cannot be negative.
+	summed, unsigned bool
+	// words holds the usual spellings of false and true.
+	words [2]string
 }
 
 // New returns the maker of a source's column, for a month that begins at start.
 func New(source *schema.Source, c *schema.Column, seed uint64, start time.Time) (*Maker, error) {
 	m := &Maker{column: c, form: source.CSV, seed: dice.Named(seed, c.Name), start: start.UnixMicro(), maxUnits: math.MaxInt32}
+	m.extended, m.bareDelimiter = Extended(source), BareDelimiter(source)
+	if c.Type == schema.Bool {
+		for i, text := range []string{"false", "true"} {
+			words := m.bools(text)
+			if len(words) == 0 {
+				return nil, errors.New("no spelling of " + text + " can be written in the source's files and read back")
+			}
+			m.words[i] = words[0]
+		}
+	}
 	if source.Identifies(c.Name) {
 		m.maxUnits = keyTextShare(source, c)
 	}
@@ -59,6 +78,19 @@ func New(source *schema.Source, c *schema.Column, seed uint64, start time.Time) 
 	}
 	return m, m.checkFake()
 }
+
+// MindFooter keeps the values of the source's nth column from looking like its
+// footer, and from having a sum that the footer cannot show.
+func (m *Maker) MindFooter(w *footer.Writer, n int) {
+	m.summed = slices.Contains(w.Summed, n)
+	m.unsigned = m.summed && !w.Signed(n)
+	if m.column.Type == schema.String && m.column.InFile() {
+		m.footer = w
+	}
+}
+
+// Summed reports whether the column has a control total.
+func (m *Maker) Summed() bool { return m.summed }
 
 // keyTextShare divides the source's limit on key text among its columns.
 func keyTextShare(source *schema.Source, c *schema.Column) int {

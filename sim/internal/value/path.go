@@ -98,7 +98,8 @@ func (m *Maker) ReadFragments(paths []string) (valid []Fragment) {
 	return valid
 }
 
-func (m *Maker) dayFragments(hints []string, fitting func([]Fragment) []Fragment, n int) []Fragment {
+// starts returns the month's start, and then the dates that some hints spell.
+func (m *Maker) starts(hints []string) []int64 {
 	starts := []int64{m.start}
 	for _, hint := range hints {
 		for _, format := range []string{time.DateOnly, "20060102", "2006-01", "200601", "2006"} {
@@ -107,14 +108,18 @@ func (m *Maker) dayFragments(hints []string, fitting func([]Fragment) []Fragment
 			}
 		}
 	}
-	layouts := append(declaredLayouts(m.column), parseLayout("yyyy-MM-dd"))
+	return starts
+}
+
+func (m *Maker) dayFragments(hints []string, fitting func([]Fragment) []Fragment, n int) []Fragment {
+	layouts := append(declaredLayouts(m.column, m.form), parseLayout("yyyy-MM-dd"))
 	if order := map[string]string{"dmy": "dd-MM-yyyy", "mdy": "MM-dd-yyyy"}[m.form.DateOrder]; order != "" {
 		layouts = append(layouts, parseLayout(order))
 	}
 	if !m.Clock.date {
 		layouts = append(layouts, parseLayout("yyyy-MM-dd'T'HH:mm:ss"))
 	}
-	for _, start := range starts {
+	for _, start := range m.starts(hints) {
 		for _, l := range layouts {
 			var days []Fragment
 			for day := range int64(n) {
@@ -146,4 +151,40 @@ func (m *Maker) midnight(l *layout, t int64) int64 {
 		location = time.UTC
 	}
 	return time.Date(year, month, day, 0, 0, 0, 0, location).UnixMicro()
+}
+
+// Calendar holds the dates of some files as their paths spell them, in order.
+type Calendar struct {
+	Dates []string
+	// Eve is the last day of the year before, or "" if the format cannot show it.
+	Eve string
+}
+
+// Calendars spells n dates in the column's one format, a day apart or, if that
+// has no day, a month apart. They begin with the month, or with a hint's date.
+func (m *Maker) Calendars(hints []string, n int) (calendars []Calendar) {
+	if m.layout == nil {
+		return nil
+	}
+	spell := func(at time.Time) string {
+		if wall, ok := m.wall(m.layout, m.midnight(m.layout, at.UnixMicro())); ok {
+			return string(m.layout.append(nil, wall))
+		}
+		return ""
+	}
+	for _, t := range m.starts(hints) {
+		start := time.UnixMicro(m.midnight(m.layout, t)).UTC()
+		c := Calendar{Eve: spell(time.Date(start.Year(), time.January, 0, 0, 0, 0, 0, time.UTC))}
+		for i := range n {
+			at := start.AddDate(0, 0, i)
+			if !m.layout.has("d") {
+				at = start.AddDate(0, i, 0)
+			}
+			c.Dates = append(c.Dates, spell(at))
+		}
+		if !slices.Contains(c.Dates, "") {
+			calendars = append(calendars, c)
+		}
+	}
+	return calendars
 }

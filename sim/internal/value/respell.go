@@ -26,6 +26,9 @@ func (m *Maker) Spellings() (all []Spelling) {
 	case schema.Int, schema.Decimal, schema.Float:
 		texts = slices.Concat(m.numbers("-1234567.5", "1234567.5", "1234.5", "12.5", "0.5"), m.Samples())
 		texts = texts[:min(len(texts), 1)]
+		if m.extended {
+			texts = distinct(append(texts, m.numbers("-7.25", "7.25")...))
+		}
 	case schema.Date, schema.Timestamp, schema.UUID:
 		texts = m.Samples()
 		texts = texts[:min(len(texts), 1)]
@@ -45,7 +48,7 @@ func (m *Maker) Spellings() (all []Spelling) {
 		}
 	}
 	// A coarse format needs a value that it can show.
-	for _, l := range declaredLayouts(m.column) {
+	for _, l := range declaredLayouts(m.column, m.form) {
 		for _, t := range []int64{instant([]byte("2025-02-03T16:05:06.123456Z")), m.start, m.Clock.low, m.Clock.high} {
 			offset, _ := m.Clock.zone.at(t)
 			if t -= modulo(t+offset, l.step); l.step == Day {
@@ -76,14 +79,16 @@ func (m *Maker) Nulls() []string {
 	if m.column.Type != schema.String {
 		nulls = append(nulls, "NULL", "null", `\N`)
 	}
-	return slices.DeleteFunc(distinct(nulls), func(null string) bool { return null == "" || !CanEncode(m.form.Encoding, null) })
+	return slices.DeleteFunc(distinct(nulls), func(null string) bool {
+		return null == "" || !CanEncode(m.form.Encoding, null) || !FitsBare(null, m.bareDelimiter)
+	})
 }
 
 // Respell returns other ways to write a value, each with just one reading.
 func (m *Maker) Respell(text string) (spellings []string) {
 	switch m.column.Type {
 	case schema.Bool:
-		spellings = map[string][]string{"true": {"TRUE", "True", "1"}, "false": {"FALSE", "False", "0"}}[text]
+		spellings = m.respellBool(text)
 	case schema.UUID:
 		spellings = []string{strings.ToUpper(text), strings.ReplaceAll(text, "-", ""), "{" + text + "}"}
 	case schema.Int, schema.Decimal, schema.Float:
@@ -125,6 +130,9 @@ func (m *Maker) respellNumber(text string) []string {
 	if m.form.Decimal == 0 && fraction != "" {
 		spellings = append(spellings, write(whole, ",", fraction))
 	}
+	if m.extended {
+		spellings = append(spellings, m.affixed(write(whole, mark, fraction)[len(sign):], negative)...)
+	}
 	if len(whole) > 3 && (m.form.Decimal != 0 || fraction != "" || len(whole) > 6) {
 		for i := len(whole) - 3; i > 0; i -= 3 {
 			whole = whole[:i] + group + whole[i:]
@@ -142,7 +150,7 @@ func (m *Maker) respellTime(t int64) (spellings []string) {
 	// A declared format is tried first, and might read a built-in form its own way.
 	var layouts []*layout
 	if len(m.column.Formats) > 0 {
-		layouts = declaredLayouts(m.column)
+		layouts = declaredLayouts(m.column, m.form)
 	} else if m.Clock.date {
 		layouts = []*layout{parseLayout("yyyy-MM-dd"), parseLayout("yyyy/M/d"), parseLayout("yyyy-MM-dd 00:00:00")}
 	} else {

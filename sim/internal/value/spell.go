@@ -2,6 +2,7 @@ package value
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/tidemark/tidemark/schema"
@@ -12,6 +13,9 @@ import (
 func (m *Maker) Spell(dst, text []byte, delimiter byte) []byte {
 	switch m.column.Type {
 	case schema.Int, schema.Decimal, schema.Float:
+		if m.column.Unit != "" && m.column.InFile() {
+			return m.appendWithUnit(dst, string(m.spellNumber(nil, text, delimiter)))
+		}
 		return m.spellNumber(dst, text, delimiter)
 	case schema.Date, schema.Timestamp:
 		if m.layout != nil {
@@ -20,9 +24,10 @@ func (m *Maker) Spell(dst, text []byte, delimiter byte) []byte {
 			}
 		}
 	case schema.Bool:
-		if len(m.form.Nulls) > 0 && m.isNull(string(text)) {
-			return append(dst, map[string]string{"true": "1", "false": "0"}[string(text)]...)
+		if string(text) == "true" {
+			return append(dst, m.words[1]...)
 		}
+		return append(dst, m.words[0]...)
 	case schema.String, schema.UUID:
 	}
 	return append(dst, text...)
@@ -33,8 +38,10 @@ func (m *Maker) SpellsCanonically() bool {
 	switch m.column.Type {
 	case schema.Date, schema.Timestamp:
 		return m.layout == nil
-	case schema.Int, schema.Bool:
-		return len(m.form.Nulls) == 0
+	case schema.Int:
+		return len(m.form.Nulls) == 0 && m.column.Unit == ""
+	case schema.Bool:
+		return m.words[0] == "false" && m.words[1] == "true"
 	case schema.String, schema.UUID:
 		return true
 	case schema.Decimal, schema.Float:
@@ -73,10 +80,13 @@ func (m *Maker) wall(l *layout, t int64) (wallTime, bool) {
 }
 
 // declaredLayouts returns the formats that no other format reads differently.
-func declaredLayouts(c *schema.Column) []*layout {
+func declaredLayouts(c *schema.Column, form schema.CSV) []*layout {
 	var all, safe []*layout
 	for _, format := range c.Formats {
-		all = append(all, parseLayout(format))
+		l := cmp.Or(countLayout(format), parseLayout(format))
+		if all = append(all, l); l != nil {
+			l.century, l.decimal = cmp.Or(form.CenturyStart, 2000), cmp.Or(form.Decimal, '.')
+		}
 	}
 	for _, l := range all {
 		if l != nil && !slices.ContainsFunc(all, l.rivals) {
@@ -90,7 +100,7 @@ func declaredLayouts(c *schema.Column) []*layout {
 func chooseLayout(c *schema.Column, form schema.CSV) *layout {
 	if len(c.Formats) > 0 {
 		var finest *layout
-		for _, l := range declaredLayouts(c) {
+		for _, l := range declaredLayouts(c, form) {
 			if finest == nil || c.Type == schema.Timestamp && l.step < finest.step {
 				finest = l
 			}

@@ -10,6 +10,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim/internal/dice"
 )
 
@@ -18,22 +19,29 @@ const poolSize = 1024
 
 // Accepts reports whether a text obeys the rules of a string column, and
 // survives being written to the source's files and read back.
-func (m *Maker) Accepts(text string) bool {
+func (m *Maker) Accepts(text string) bool { return m.Obeys(text) && m.writable(text) }
+
+// Obeys reports whether a canonical text is within the column's rules, whether or not a cell could hold it.
+func (m *Maker) Obeys(text string) bool {
+	if m.column.Type != schema.String {
+		return m.Allows(text)
+	}
 	length := utf8.RuneCountInString(text)
 	if length < max(m.column.MinLength, 1) || length > m.maxLength || len(utf16.Encode([]rune(text))) > m.maxUnits ||
 		len(m.column.Enum) > 0 && !slices.Contains(m.column.Enum, text) {
 		return false
 	}
-	return m.writable(text) && (m.pattern == nil || m.pattern.MatchString(text))
+	return m.pattern == nil || m.pattern.MatchString(text)
 }
 
 func (m *Maker) writable(text string) bool {
 	return text != "" && text == strings.TrimSpace(text) && !m.isNull(text) &&
-		!strings.ContainsAny(text, "\x00\uFEFF\uFFFD") && CanEncode(m.form.Encoding, text)
+		!strings.ContainsAny(text, "\x00\uFEFF\uFFFD") && CanEncode(m.form.Encoding, text) &&
+		FitsBare(text, m.bareDelimiter) && (m.footer == nil || !m.footer.Matches([]byte(text)))
 }
 
 func (m *Maker) isNull(text string) bool {
-	return slices.ContainsFunc(m.form.Nulls, func(null string) bool { return strings.EqualFold(null, text) })
+	return containsFold(m.form.Nulls, text)
 }
 
 // pool draws until it has enough acceptable values, or has tried for long.
@@ -168,9 +176,9 @@ func (s screened) Append(dst []byte, i uint64) []byte {
 }
 
 // suspect spares most of a template's texts the full check: only a spelling of
-// NULL, a word boundary or the encoding can refuse one and not its siblings.
+// NULL, a word boundary or the form of the files can refuse one and not its siblings.
 func (m *Maker) suspect(text []byte) bool {
-	return m.boundaries || len(m.form.Nulls) > 0 && m.isNull(string(text)) || m.form.Encoding != "" && utf8.RuneCount(text) < len(text)
+	return m.boundaries || m.bareDelimiter != "" || m.footer != nil || len(m.form.Nulls) > 0 && m.isNull(string(text)) || m.form.Encoding != "" && utf8.RuneCount(text) < len(text)
 }
 
 // numbered makes a pool of fakes endless: Ann, Bob, Ann-2, Bob-2. In an email

@@ -129,6 +129,9 @@ func (j *simJob) printMonth(month *sim.Month) {
 	files, rows, bytes, faults := map[string]int{}, map[string]int{}, map[string]int64{}, map[string]int{}
 	for day := 1; day <= month.Options.Days; day++ {
 		for _, d := range month.Deliveries(day) {
+			if d.Marker || d.Waits {
+				continue
+			}
 			files[d.Source]++
 			rows[d.Source] += d.Rows
 			bytes[d.Source] += d.Size
