@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/fileorder"
 	"github.com/tidemark/tidemark/sim"
 )
 
@@ -14,6 +15,7 @@ type evidence struct {
 	*Table
 	Options
 	marks *Marks
+	files *fileorder.Order
 	// deliveries are in the month's order.
 	deliveries []*delivery
 	lastRun    int
@@ -136,9 +138,9 @@ func (d *delivery) has(traits ...sim.Kind) bool {
 // lost reports whether the pipeline skipped the file.
 func (d *delivery) lost() bool { return d.alone.lost() || d.carried.lost() }
 
-func newEvidence(month *sim.Month, table *Table, options Options) *evidence {
+func newEvidence(month *sim.Month, table *Table, files *fileorder.Order, options Options) *evidence {
 	e := &evidence{
-		Table: table, Options: options, marks: NewMarks(table.source),
+		Table: table, Options: options, marks: NewMarks(table.source), files: files,
 		byArrival: map[arrival]*delivery{}, badRows: map[string]*sim.Fault{}, hints: map[Cause]string{},
 	}
 	latest := map[string]*delivery{}
@@ -150,7 +152,7 @@ func newEvidence(month *sim.Month, table *Table, options Options) *evidence {
 	}
 	for day := 1; day <= e.Day; day++ {
 		for _, arrived := range month.Deliveries(day) {
-			if arrived.Source != table.source.Name {
+			if arrived.Source != table.source.Name || arrived.Marker || arrived.Waits {
 				continue
 			}
 			d := &delivery{Delivery: arrived, run: day, number: len(e.deliveries)}

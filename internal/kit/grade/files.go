@@ -3,7 +3,6 @@ package grade
 import (
 	"slices"
 
-	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim"
 )
 
@@ -18,7 +17,7 @@ func (e *evidence) losingFiles(cause Cause, skips func(*delivery) bool) *hypothe
 	for _, d := range e.deliveries {
 		counts[d] = !skips(d) && (d.Retracted == 0 || !slices.ContainsFunc(e.deliveries, func(later *delivery) bool {
 			return later.Day >= d.Retracted && !skips(later) && (!later.known || !later.has(sim.Resend)) &&
-				(later.Path == d.Path && later.Day > d.Day || e.source.Snapshot && schema.ComparePaths(later.Path, d.Path) > 0)
+				(later.Path == d.Path && later.Day > d.Day || e.source.Snapshot && e.files.CompareSnapshots(later.Path, d.Path) > 0)
 		}))
 	}
 	h := e.predicting(cause, func(k *key) sim.Row { return k.best(func(v *version) bool { return counts[v.in] }).shown() })
@@ -65,7 +64,7 @@ func (e *evidence) lostFiles() []*hypothesis {
 		e.skippingFiles(BadRowFatal, func(d *delivery) bool { return d.BadRows > 0 }),
 		e.spoilingFiles(Dialect, having(sim.Dialect)),
 		e.skippingFiles(NameMark, e.outdone(func(d, other *delivery) bool {
-			return !d.known && other.run < d.run && schema.ComparePaths(d.Path, other.Path) < 0
+			return !d.known && other.run < d.run && e.files.Compare(d.Path, other.Path) < 0
 		})).needing(2),
 		e.skippingFiles(EmptyFileFatal, e.outdone(func(d, other *delivery) bool { return other.Rows == 0 && other.run < d.run })),
 	}

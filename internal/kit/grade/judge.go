@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tidemark/tidemark/internal/fileorder"
 	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/sim"
@@ -46,7 +47,11 @@ func Judge(month *sim.Month, table *Table, options Options) (*Verdict, error) {
 	}
 	v := &Verdict{Source: table.source.Name, Day: day, TableRows: table.count, Notes: table.notes, Findings: []Finding{}, WrongByDay: map[int]int{}}
 	options.Day = day
-	e := newEvidence(month, table, options)
+	files, err := fileorder.New(table.source)
+	if err != nil {
+		return nil, err
+	}
+	e := newEvidence(month, table, files, options)
 	unknownKeys := maps.Clone(table.rows)
 	unverified := 0
 	for history, err := range month.Histories(v.Source) {

@@ -195,7 +195,7 @@ func (e *evidence) filters() (all []*hypothesis) {
 		live += min(1, len(k.want))
 	}
 	for i, column := range e.source.Columns {
-		if column.FromFile != "" {
+		if !column.InFile() {
 			continue
 		}
 		add := func(cause Cause, what string, matches func(string) bool) {

@@ -18,7 +18,7 @@ func byLine(a, b *version) int { return a.Line - b.Line }
 
 func byRun(a, b *version) int { return a.in.run - b.in.run }
 
-func byPath(a, b *version) int { return schema.ComparePaths(a.File, b.File) }
+func (e *evidence) byPath(a, b *version) int { return e.files.Compare(a.File, b.File) }
 
 func deletesWin(a, b *version) int {
 	switch {
@@ -126,6 +126,7 @@ func (e *evidence) wrongWinners() (all []*hypothesis) {
 		})
 	}
 	newer := func(live, staged *version) bool { return staged.rank > live.rank }
+	byPath := order(e.byPath)
 	sequence, inFiles := e.bySequence(e.source.SequenceBy, compareValues), inTurn(byPath, byLine)
 
 	perFile(FirstInFile, reversed(byLine))
@@ -147,7 +148,8 @@ func (e *evidence) wrongWinners() (all []*hypothesis) {
 	byText := func(a, b *version) int { return strings.Compare(a.File, b.File) }
 	byTime := func(a, b *version) int { return a.in.ModTime.Compare(b.in.ModTime) }
 	byArrival := func(a, b *version) int { return a.in.number - b.in.number }
-	for _, files := range []order{byText, byTime, byRun, inTurn(byRun, byText), inTurn(byRun, byArrival)} {
+	byName := func(a, b *version) int { return schema.ComparePaths(a.File, b.File) } // with no regard for globs and dates
+	for _, files := range []order{byName, byText, byTime, byRun, inTurn(byRun, byText), inTurn(byRun, byArrival)} {
 		ranking(FileOrder, sequence, files)
 	}
 	if len(e.source.SequenceBy) == 0 {

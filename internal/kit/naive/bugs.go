@@ -42,7 +42,7 @@ var families = []Family{
 		{"repeated_keys", "MERGE from a stage with repeated keys", onMerge(insertRepeats), nil, "duplicate_row", grade.RepeatedKey},
 		{"rank_keeps_ties", "RANK() in place of ROW_NUMBER()", onMerge(keepTies), needs{sequence}, "duplicate_row", grade.RepeatedKey},
 		{"blind_update", "MERGE updates whatever matches", onMerge(blindUpdate), needs{sequence}, "stale_row", grade.StaleOverwrite},
-		{"tie_keeps_old", "An update must be strictly newer", onTie(earlierFile), needs{sequence}, "sequence_tie", grade.SequenceTie},
+		{"tie_keeps_old", "An update must be strictly newer", onRank(tieToEarlierFile), needs{sequence}, "sequence_tie", grade.SequenceTie},
 		{"tie_first_line", "Of tied rows in a file, the first wins", onTie(earlierLine), needs{sequence}, "sequence_tie", grade.SequenceTie},
 		{"sequence_in_seconds", "Versions are compared to the second", rankByTime(len("2006-01-02T15:04:05")), needs{timeSequence}, "sequence_tie", grade.SequenceMisread},
 		{"sequence_in_days", "Versions are compared by their date", rankByTime(len("2006-01-02")), needs{timeSequence}, ordinary, grade.SequenceMisread},

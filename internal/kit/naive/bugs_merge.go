@@ -43,7 +43,10 @@ func onTie(order func(a, b row) int) onRank {
 	return func(l *Loader, a, b row) int { return cmp.Or(l.compareSequence(a, b), order(a, b)) }
 }
 
-func earlierFile(a, b row) int   { return schema.ComparePaths(b.from.path, a.from.path) }
+func tieToEarlierFile(l *Loader, a, b row) int {
+	return cmp.Or(l.compareSequence(a, b), l.order.Compare(b.from.path, a.from.path))
+}
+
 func nameAsText(a, b row) int    { return strings.Compare(a.from.path, b.from.path) }
 func laterArrival(a, b row) int  { return a.from.number - b.from.number }
 func laterFileTime(a, b row) int { return a.from.modified.Compare(b.from.modified) }
@@ -67,13 +70,13 @@ func rankByTime(length int) onRank {
 				return order
 			}
 		}
-		return comparePlaces(a, b)
+		return l.comparePlaces(a, b)
 	}
 }
 
 func rankByFirstColumn(l *Loader, a, b row) int {
 	i := l.sequence[0]
-	return cmp.Or(compareCells(l.source.Columns[i].Type, a.cells[i], b.cells[i]), comparePlaces(a, b))
+	return cmp.Or(compareCells(l.source.Columns[i].Type, a.cells[i], b.cells[i]), l.comparePlaces(a, b))
 }
 
 func isDelete(_ *Loader, r row) bool { return r.deleted }

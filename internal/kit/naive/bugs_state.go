@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/internal/kit/grade"
-	"github.com/tidemark/tidemark/schema"
 )
 
 const (
@@ -47,7 +46,7 @@ func landedMidRun(l *Loader, f file) bool {
 func belowFileMark(l *Loader, f file) bool { return f.modified.Before(l.fileMark) }
 
 func belowLastName(l *Loader, f file) bool {
-	return !knownName(l, f) && slices.ContainsFunc(l.versions, func(v *version) bool { return schema.ComparePaths(f.path, v.path) < 0 })
+	return !knownName(l, f) && slices.ContainsFunc(l.versions, func(v *version) bool { return l.order.Compare(f.path, v.path) < 0 })
 }
 
 func emptyIfIdle(l *Loader, stage []*version) {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/csvfile"
+	"github.com/tidemark/tidemark/internal/fileorder"
 	"github.com/tidemark/tidemark/internal/kit/grade"
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim"
@@ -21,6 +22,7 @@ import (
 // Loader loads one source, from each file that is new or changed.
 type Loader struct {
 	source *schema.Source
+	order  *fileorder.Order
 	hooks  []hook
 	reader csvfile.Source
 	// parsed keeps files as the right reader sees them. It is nil if they are not shared.
@@ -78,6 +80,9 @@ func New(source *schema.Source, habit Habit) (l *Loader, err error) {
 			l.hooks = append(l.hooks, bugs[i].hook)
 		}
 	}
+	if l.order, err = fileorder.New(source); err != nil {
+		return nil, err
+	}
 	l.reader, err = l.newReader()
 	return l, err
 }
@@ -94,7 +99,7 @@ func (l *Loader) has(wanted lapse) bool { return slices.Contains(hooksOf[lapse](
 
 // Load makes one run over a landing folder.
 func (l *Loader) Load(ctx context.Context, landing string, run Run) error {
-	files, err := list(landing, l.source.Files)
+	files, err := list(landing, l.source)
 	if err != nil {
 		return err
 	}

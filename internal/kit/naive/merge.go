@@ -65,7 +65,7 @@ func (l *Loader) replaced(old *version, stage []*version) bool {
 	}
 	return slices.ContainsFunc(rivals, func(v *version) bool {
 		return v.path == old.path && v.number > old.number && !l.source.Appends() ||
-			l.source.Snapshot && schema.ComparePaths(v.path, old.path) > 0
+			l.source.Snapshot && l.order.CompareSnapshots(v.path, old.path) > 0
 	})
 }
 
@@ -87,7 +87,7 @@ func (l *Loader) compare(a, b row) int {
 			return order
 		}
 	}
-	return cmp.Or(l.compareSequence(a, b), comparePlaces(a, b))
+	return cmp.Or(l.compareSequence(a, b), l.comparePlaces(a, b))
 }
 
 func (l *Loader) compareSequence(a, b row) int {
@@ -100,8 +100,8 @@ func (l *Loader) compareSequence(a, b row) int {
 }
 
 // comparePlaces ranks by file order, version and line.
-func comparePlaces(a, b row) int {
-	return cmp.Or(schema.ComparePaths(a.from.path, b.from.path), a.from.number-b.from.number, cmp.Compare(a.line, b.line))
+func (l *Loader) comparePlaces(a, b row) int {
+	return cmp.Or(l.order.Compare(a.from.path, b.from.path), a.from.number-b.from.number, cmp.Compare(a.line, b.line))
 }
 
 func compareCells(kind schema.Type, a, b string) int {

@@ -31,7 +31,7 @@ func NewTrial(month *sim.Month, source string) (*Trial, error) {
 	var landing []file
 	for day := 1; day <= month.Options.Days; day++ {
 		for _, d := range month.Deliveries(day) {
-			if d.Source != source {
+			if d.Source != source || d.Marker || d.Waits {
 				continue
 			}
 			f, err := describe(d.Path, month.File(d), d.ModTime)
@@ -113,7 +113,7 @@ func Grade(ctx context.Context, month *sim.Month, source string, habit Habit) (*
 func quietDay(month *sim.Month, source string) int {
 	ofFiles := []sim.Kind{sim.Resend, sim.Correction, sim.PartialFile, sim.SilentRewrite, sim.LateFile, sim.OldMtime, sim.MidRunFile, sim.Dialect}
 	for day := month.Options.Days - 1; day > 1; day-- {
-		files := slices.DeleteFunc(month.Deliveries(day), func(d sim.Delivery) bool { return d.Source != source })
+		files := slices.DeleteFunc(month.Deliveries(day), func(d sim.Delivery) bool { return d.Source != source || d.Marker || d.Waits })
 		if len(files) == 1 && !slices.ContainsFunc(month.Faults, func(f sim.Fault) bool {
 			concerned := f.File == files[0].Path || strings.Contains(f.Detail, files[0].Path)
 			return f.Source == source && concerned && (slices.Contains(ofFiles, f.Kind) || f.Kind.Group() == "drift")

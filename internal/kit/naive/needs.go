@@ -20,7 +20,7 @@ type needs []need
 
 func column(what string, fits func(*schema.Source, *schema.Column) bool) need {
 	return need{what, func(s *schema.Source) bool {
-		return slices.ContainsFunc(s.Columns, func(c schema.Column) bool { return c.FromFile == "" && fits(s, &c) })
+		return slices.ContainsFunc(s.Columns, func(c schema.Column) bool { return c.InFile() && fits(s, &c) })
 	}}
 }
 
@@ -90,7 +90,7 @@ var (
 	decimalMark  = need{"`decimal`", func(s *schema.Source) bool { return s.CSV.Decimal != 0 }}
 	twoNulls     = need{"two `nulls`", func(s *schema.Source) bool { return len(s.CSV.Nulls) > 1 }}
 	anyEncoding  = need{"no declared encoding", func(s *schema.Source) bool { return s.CSV.Encoding == "" }}
-	anyDelim     = need{"no declared delimiter", func(s *schema.Source) bool { return s.CSV.Delimiter == 0 }}
+	anyDelim     = need{"no declared delimiter", func(s *schema.Source) bool { return s.CSV.DelimiterText() == "" && s.CSV.Quote != "none" }}
 	newColumns   = need{"`new_columns: rescue`", func(s *schema.Source) bool { return !s.HoldNewColumns }}
 	rejects      = need{"room under `max_rejected`", func(s *schema.Source) bool { return s.RejectLimit() > 0 }}
 	compositeKey = need{"a key of several columns", func(s *schema.Source) bool { return len(s.Key) > 1 }}

@@ -2,13 +2,12 @@ package naive
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/csvfile/cell"
+	"github.com/tidemark/tidemark/internal/kit/archive"
 	"github.com/tidemark/tidemark/internal/kit/grade"
 	"github.com/tidemark/tidemark/load/dynamic"
 	"github.com/tidemark/tidemark/schema"
@@ -70,17 +70,35 @@ func describe(path, onDisk string, modified time.Time) (file, error) {
 	return file{fingerprint{path, sha256.Sum256(content)}, onDisk, len(content), modified}, err
 }
 
-func list(landing, glob string) (files []file, err error) {
-	err = doublestar.GlobWalk(os.DirFS(landing), glob, func(path string, entry fs.DirEntry) error {
-		info, err := entry.Info()
-		if err != nil {
+// list returns the files of a source that are ready.
+func list(landing string, source *schema.Source) (files []file, err error) {
+	folder := os.DirFS(landing)
+	for _, glob := range source.Globs() {
+		err = doublestar.GlobWalk(folder, glob, func(name string, entry fs.DirEntry) error {
+			if !isReady(folder, name, source.ReadyFile) || slices.ContainsFunc(files, func(f file) bool { return f.path == name }) {
+				return nil
+			}
+			info, err := entry.Info()
+			if err != nil {
+				return err
+			}
+			f, err := describe(name, filepath.Join(landing, filepath.FromSlash(name)), info.ModTime())
+			files = append(files, f)
 			return err
+		}, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
+		if err != nil {
+			return nil, err
 		}
-		f, err := describe(path, filepath.Join(landing, filepath.FromSlash(path)), info.ModTime())
-		files = append(files, f)
-		return err
-	}, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
-	return files, err
+	}
+	return files, nil
+}
+
+func isReady(folder fs.FS, name, marker string) bool {
+	if marker == "" {
+		return true
+	}
+	_, err := fs.Stat(folder, path.Join(path.Dir(name), marker))
+	return err == nil && path.Base(name) != marker
 }
 
 // misreads reports whether the loader has a bug in parsing.
@@ -168,7 +186,8 @@ func (l *Loader) parse(ctx context.Context, f file) (*parsedFile, error) {
 		return nil, err
 	}
 	for _, change := range hooksOf[onBytes](l) {
-		content = change(withoutGzip(content))
+		text, pack := archive.Unpack(content)
+		content = pack(change(text))
 	}
 	parsed := &parsedFile{}
 	parsed.summary, err = l.reader.Scan(ctx, f.path, bytes.NewReader(content), func(chunk *csvfile.Chunk) error {
@@ -188,15 +207,6 @@ func (l *Loader) parse(ctx context.Context, f file) (*parsedFile, error) {
 		l.parsed[f.fingerprint] = parsed
 	}
 	return parsed, err
-}
-
-func withoutGzip(content []byte) []byte {
-	if zipped, err := gzip.NewReader(bytes.NewReader(content)); err == nil {
-		if plain, err := io.ReadAll(zipped); err == nil {
-			return plain
-		}
-	}
-	return content
 }
 
 // withoutUTF16 turns marked UTF-16 into marked UTF-8, in which a quote is one byte.

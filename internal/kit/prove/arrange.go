@@ -45,7 +45,7 @@ func shuffled(m *month, rng *rand.Rand) []Run {
 }
 
 // An orderedGroup names deliveries that must keep their order when a month is shuffled:
-// the versions of one file, or all the files of a source that filters by a watermark.
+// the versions of one file or of one snapshot's parts, or all the files of a source that filters by a watermark.
 type orderedGroup struct{ source, path string }
 
 // reorder delivers the ordered groups in another order, after the month has ended.
@@ -57,7 +57,7 @@ func (m *month) reorder(rng *rand.Rand, permute func([]orderedGroup)) []Run {
 		for _, d := range day.Deliveries {
 			l := orderedGroup{source: d.Source}
 			if m.Source(d.Source).Strategy == schema.StrategyLedger {
-				l.path = d.Path
+				l.path = m.firstPart(d, turns)
 			}
 			if !slices.Contains(turns[today:], l) {
 				turns, waiting[l] = append(turns, l), append(waiting[l], nil)
@@ -73,6 +73,16 @@ func (m *month) reorder(rng *rand.Rand, permute func([]orderedGroup)) []Run {
 		waiting[l] = waiting[l][1:]
 	}
 	return m.group(runs, every(max(len(runs)/2, 1), rng))
+}
+
+// firstPart returns the path under which a file's snapshot has had a turn, or else its own.
+func (m *month) firstPart(d Delivery, turns []orderedGroup) string {
+	for _, turn := range turns {
+		if turn.source == d.Source && m.Source(d.Source).Snapshot && m.orders[d.Source].SameSnapshot(turn.path, d.Path) {
+			return turn.path
+		}
+	}
+	return d.Path
 }
 
 // group merges consecutive runs. A group ends where ends returns true for the run's

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"path"
 	"slices"
 	"time"
 
@@ -39,11 +40,24 @@ type Delivery struct {
 	Path    string    `json:"path"`
 	ModTime time.Time `json:"mod_time"`
 	Content []byte    `json:"-"`
+	// Waits is set if the file comes without its source's ready_file. Any other brings
+	// that along, so that no reordering or shrinking can part the two.
+	Waits bool `json:"waits,omitzero"`
 	// Records are the data rows, in line order.
 	Records []Record `json:"records"`
 
 	// faults are those that the whole file came with. A saved case has none.
 	faults []sim.Fault
+	// spoiled is set if cutting lines out has changed how the rest is read.
+	spoiled bool
+}
+
+// marker returns the path of the ready_file that comes with the file, or "".
+func (d Delivery) marker(source *schema.Source) string {
+	if source.ReadyFile == "" || d.Waits {
+		return ""
+	}
+	return path.Join(path.Dir(d.Path), source.ReadyFile)
 }
 
 // Record is a data row of a file.

@@ -25,7 +25,11 @@ func (c *Case) describeRuns() []string {
 	for i, run := range c.Runs {
 		var files []string
 		for _, d := range run.Deliveries {
-			files = append(files, fmt.Sprintf("%s (%s)", d.Path, words.Plural(len(d.Records), "row")))
+			about := words.Plural(len(d.Records), "row")
+			if d.Waits {
+				about += ", not yet ready"
+			}
+			files = append(files, fmt.Sprintf("%s (%s)", d.Path, about))
 		}
 		if files == nil {
 			files = []string{"nothing new"}

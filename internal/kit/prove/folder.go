@@ -44,7 +44,10 @@ func (f *Failure) save(parent, name string) (string, error) {
 			c.Runs[i].Deliveries = append(c.Runs[i].Deliveries, run.landed(source.Name)...)
 		}
 		for _, d := range c.Runs[i].Deliveries {
-			files[savedPath(i, d)] = d.Content
+			files[savedPath(i, d.Path)] = d.Content
+			if marker := d.marker(c.source(d.Source)); marker != "" {
+				files[savedPath(i, marker)] = nil
+			}
 		}
 	}
 	for _, source := range c.Sources {
@@ -63,8 +66,8 @@ func (f *Failure) save(parent, name string) (string, error) {
 	return dir, nil
 }
 
-func savedPath(run int, d Delivery) string {
-	return filepath.Join(fmt.Sprintf("run-%02d", run+1), filepath.FromSlash(d.Path))
+func savedPath(run int, path string) string {
+	return filepath.Join(fmt.Sprintf("run-%02d", run+1), filepath.FromSlash(path))
 }
 
 func (c *Case) expectedCSV(source *schema.Source) ([]byte, error) {
@@ -117,7 +120,7 @@ func OpenCase(dir string) (*Case, error) {
 			if err := saved.checkDelivery(d); err != nil {
 				return nil, fmt.Errorf("%s: run %d: %w", path, i+1, err)
 			}
-			if run.Deliveries[j].Content, err = os.ReadFile(filepath.Join(dir, savedPath(i, d))); err != nil {
+			if run.Deliveries[j].Content, err = os.ReadFile(filepath.Join(dir, savedPath(i, d.Path))); err != nil {
 				return nil, err
 			}
 		}
@@ -144,6 +147,8 @@ func (c *Case) checkDelivery(d Delivery) error {
 		return fmt.Errorf("%q is outside the landing folder", d.Path)
 	case source == nil:
 		return fmt.Errorf("there is no source %q", d.Source)
+	case source.ReadyFile != "" && !filepath.IsLocal(filepath.FromSlash(source.ReadyFile)):
+		return fmt.Errorf("%q is outside the landing folder", source.ReadyFile)
 	case slices.ContainsFunc(d.Records, func(r Record) bool { return misshapen(r.Row) }):
 		return fmt.Errorf("a row of %s does not have %s", d.Path, words.Plural(len(source.Columns), "cell"))
 	}

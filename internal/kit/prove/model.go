@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"math/big"
+	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/tidemark/tidemark/internal/fileorder"
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim"
 )
@@ -33,7 +35,11 @@ func (t table) equal(other table) bool { return maps.EqualFunc(t, other, slices.
 // expected returns the table that a correct loader ends with. It is an error if Tidemark
 // would hold a file of the case, since other loaders need not hold the same files.
 func (c *Case) expected(source *schema.Source) (table, error) {
-	m := &model{source: source, content: map[string][]byte{}}
+	order, err := fileorder.New(source)
+	if err != nil {
+		return nil, err
+	}
+	m := &model{source: source, order: order, content: map[string][]byte{}, ready: map[string]bool{}}
 	for _, run := range c.Runs {
 		if err := m.run(run); err != nil {
 			return nil, err
@@ -45,6 +51,10 @@ func (c *Case) expected(source *schema.Source) (table, error) {
 // model is the law for one source, written to be plain rather than quick.
 type model struct {
 	source *schema.Source
+	order  *fileorder.Order
+	// ready holds the folders that have the ready_file, and waiting the files that wait for it.
+	ready   map[string]bool
+	waiting []Delivery
 	// versions are the file versions that affect the table, from lowest to highest rank.
 	versions []version
 	content  map[string][]byte
@@ -59,13 +69,39 @@ type version struct {
 
 func (m *model) run(run Run) error {
 	floor := m.floor()
-	files := run.landed(m.source.Name)
-	slices.SortFunc(files, func(a, b Delivery) int { return schema.ComparePaths(a.Path, b.Path) })
+	files := Run{Deliveries: slices.Concat(m.waiting, run.Deliveries)}.landed(m.source.Name)
+	slices.SortFunc(files, func(a, b Delivery) int { return m.order.Compare(a.Path, b.Path) })
+	for _, file := range run.Deliveries {
+		if file.Source == m.source.Name && !file.Waits {
+			m.ready[path.Dir(file.Path)] = true
+		}
+	}
+	for m.waiting = nil; len(files) > 0; {
+		count := 1
+		for m.source.Snapshot && count < len(files) && m.order.SameSnapshot(files[0].Path, files[count].Path) {
+			count++
+		}
+		if slices.ContainsFunc(files[:count], func(file Delivery) bool { return !m.ready[path.Dir(file.Path)] }) {
+			m.waiting = append(m.waiting, files[:count]...)
+		} else if err := m.load(files[:count], floor, run.Now); err != nil {
+			return err
+		}
+		files = files[count:]
+	}
+	return nil
+}
+
+// load takes one file, or the parts of a snapshot.
+func (m *model) load(files []Delivery, floor *big.Rat, now time.Time) error {
+	var parts []version
 	for _, file := range files {
+		if file.spoiled {
+			return fmt.Errorf("%s is no longer read as it was", file.Path)
+		}
 		if old, known := m.content[file.Path]; known && bytes.Equal(old, file.Content) {
 			continue
 		}
-		if m.source.Strategy == schema.StrategyFileTime && !m.advanceMark(micros(file.ModTime), floor, micros(run.Now)) {
+		if m.source.Strategy == schema.StrategyFileTime && !m.advanceMark(micros(file.ModTime), floor, micros(now)) {
 			continue
 		}
 		m.content[file.Path] = file.Content
@@ -73,13 +109,17 @@ func (m *model) run(run Run) error {
 		for _, record := range file.Records {
 			if record.Row == nil {
 				rejected++
-			} else if m.acceptsRow(record.Row, floor, run.Now) {
+			} else if m.acceptsRow(record.Row, floor, now) {
 				next.rows = append(next.rows, record.Row)
 			}
 		}
-		if float64(rejected) > m.source.RejectLimit()*float64(len(file.Records)) || !m.apply(next) {
+		if float64(rejected) > m.source.RejectLimit()*float64(len(file.Records)) {
 			return fmt.Errorf("%s would be held", file.Path)
 		}
+		parts = append(parts, next)
+	}
+	if len(parts) > 0 && !m.apply(parts) {
+		return fmt.Errorf("%s would be held", parts[0].path)
 	}
 	return nil
 }
@@ -114,20 +154,22 @@ func (m *model) advanceMark(level, floor, limit *big.Rat) bool {
 	return floor == nil || level.Cmp(floor) >= 0
 }
 
-// apply adds a version, and reports false if it drops so much that it would be held.
-func (m *model) apply(next version) bool {
+// apply adds a file's version, or those of a snapshot's parts. It reports false if they drop so much that they would be held.
+func (m *model) apply(parts []version) bool {
 	var before, after table
 	if m.source.Snapshot {
 		before = m.table()
 	}
-	if i := slices.IndexFunc(m.versions, func(v version) bool { return v.path == next.path }); i >= 0 && !m.source.Appends() {
-		if !m.source.Snapshot {
-			before, after = m.winners(m.versions[i]), m.winners(next)
+	for _, next := range parts {
+		if i := slices.IndexFunc(m.versions, func(v version) bool { return v.path == next.path }); i >= 0 && !m.source.Appends() {
+			if !m.source.Snapshot {
+				before, after = m.winners(m.versions[i]), m.winners(next)
+			}
+			m.versions = slices.Delete(m.versions, i, i+1)
 		}
-		m.versions = slices.Delete(m.versions, i, i+1)
+		m.versions = append(m.versions, next)
 	}
-	m.versions = append(m.versions, next)
-	slices.SortStableFunc(m.versions, func(a, b version) int { return schema.ComparePaths(a.path, b.path) })
+	slices.SortStableFunc(m.versions, func(a, b version) int { return m.order.Compare(a.path, b.path) })
 	if m.source.Snapshot {
 		after = m.table()
 	}
@@ -136,6 +178,12 @@ func (m *model) apply(next version) bool {
 		if after[key] == nil {
 			dropped++
 		}
+	}
+	// A row that gets another key on another line, or in the next snapshot, is not lost for that.
+	if slices.ContainsFunc(m.source.Pick(m.source.Key), func(c schema.Column) bool {
+		return c.From == schema.OriginLine || c.From == schema.OriginFile && m.source.Snapshot
+	}) {
+		dropped = len(before) - len(after)
 	}
 	return m.source.Rewrites != schema.RewritesGuarded || 2*dropped <= len(before)
 }
@@ -154,12 +202,13 @@ func (m *model) winners(versions ...version) table {
 
 func (m *model) table() table {
 	versions := m.versions
-	if m.source.Snapshot {
-		versions = versions[max(len(versions)-1, 0):]
+	if m.source.Snapshot && len(versions) > 0 {
+		last := versions[len(versions)-1].path
+		versions = versions[slices.IndexFunc(versions, func(v version) bool { return m.order.SameSnapshot(v.path, last) }):]
 	}
 	rows := m.winners(versions...)
 	if flag := m.source.ColumnIndex(m.source.DeleteWhen.Column); flag >= 0 {
-		maps.DeleteFunc(rows, func(_ string, row sim.Row) bool { return slices.Contains(m.source.DeleteWhen.Values, row[flag]) })
+		maps.DeleteFunc(rows, func(_ string, row sim.Row) bool { return m.source.DeleteWhen.Matches(row[flag]) })
 	}
 	return rows
 }

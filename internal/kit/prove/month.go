@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tidemark/tidemark/csvfile"
+	"github.com/tidemark/tidemark/internal/fileorder"
 	"github.com/tidemark/tidemark/load/dynamic"
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/sim"
@@ -24,7 +25,8 @@ type month struct {
 	// loaded holds the truth of each source, but for the keys that its strategy loses by design.
 	loaded map[string]table
 	// lost counts those keys.
-	lost int
+	lost   int
+	orders map[string]*fileorder.Order
 }
 
 // arrival names a delivery within its source.
@@ -34,7 +36,7 @@ type arrival struct {
 }
 
 func readMonth(ctx context.Context, simulated *sim.Month) (*month, error) {
-	m := &month{Month: simulated, days: make([]Run, simulated.Options.Days), loaded: map[string]table{}}
+	m := &month{Month: simulated, days: make([]Run, simulated.Options.Days), loaded: map[string]table{}, orders: map[string]*fileorder.Order{}}
 	for i := range m.days {
 		m.days[i].Now = m.RunStart(i + 1)
 	}
@@ -42,6 +44,9 @@ func readMonth(ctx context.Context, simulated *sim.Month) (*month, error) {
 		events, err := m.readTruth(source)
 		if err == nil {
 			err = m.readFiles(ctx, source, events)
+		}
+		if err == nil {
+			m.orders[source.Name], err = fileorder.New(source)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", source.Name, err)
@@ -95,10 +100,10 @@ func (m *month) readFiles(ctx context.Context, source *schema.Source, events map
 	}
 	for i := range m.days {
 		for _, d := range m.Deliveries(i + 1) {
-			if d.Source != source.Name {
+			if d.Source != source.Name || d.Marker {
 				continue
 			}
-			file := Delivery{Source: d.Source, Path: d.Path, ModTime: d.ModTime}
+			file := Delivery{Source: d.Source, Path: d.Path, ModTime: d.ModTime, Waits: d.Waits}
 			for _, fault := range m.Faults {
 				if fault.Source == d.Source && fault.File == d.Path && fault.Day == d.Day {
 					file.faults = append(file.faults, fault)

@@ -178,7 +178,7 @@ func (p *player) fail(run int, s symptom, keys []string, format string, args ...
 
 func (p *player) deliver(run Run) error {
 	for _, d := range run.Deliveries {
-		if !slices.Contains(p.arrived, d.Source) {
+		if !d.Waits && !slices.Contains(p.arrived, d.Source) {
 			p.arrived = append(p.arrived, d.Source)
 		}
 		path := filepath.Join(p.landing, filepath.FromSlash(d.Path))
@@ -187,6 +187,11 @@ func (p *player) deliver(run Run) error {
 		}
 		if err := os.Chtimes(path, d.ModTime, d.ModTime); err != nil {
 			return err
+		}
+		if marker := d.marker(p.c.source(d.Source)); marker != "" {
+			if err := writeFile(filepath.Join(p.landing, filepath.FromSlash(marker)), nil); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -170,7 +170,7 @@ func (c *Case) paths(source *schema.Source) (runs [][]string) {
 	for _, run := range c.Runs {
 		var paths []string
 		for _, d := range run.Deliveries {
-			if d.Source == source.Name {
+			if d.Source == source.Name && !d.Waits {
 				paths = append(paths, d.Path)
 			}
 		}

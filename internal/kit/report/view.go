@@ -98,7 +98,7 @@ func (s *section) fillDays(page Page) {
 	for number := 1; number <= s.Day; number++ {
 		d := day{Number: number, Date: page.Month.Date(number), Wrong: s.WrongByDay[number]}
 		for _, delivery := range page.Month.Deliveries(number) {
-			if delivery.Source == s.Source {
+			if delivery.Source == s.Source && !delivery.Marker && !delivery.Waits {
 				d.Files, d.Rows, d.Read = d.Files+1, d.Rows+delivery.Rows, d.Read+delivery.Size
 				landing[delivery.Path] = delivery.Size
 			}
