@@ -70,7 +70,7 @@ func sameContent(a, b version) bool { return a.content == b.content }
 // takeAndReconsider judges the held snapshots again whenever an earlier one is applied.
 func (r *run) takeAndReconsider(group []string, due [][]string) {
 	name := group[0]
-	old, merged := r.applied(name), r.rowsMerged
+	old, merged := r.applied(r.lastApplied(r.m)), r.rowsMerged
 	if !r.take(group, due) || !r.m.snapshots() || maps.EqualFunc(old, r.applied(name), sameContent) {
 		return
 	}
