@@ -156,6 +156,15 @@ func TestFooters(t *testing.T) {
 	}
 }
 
+func TestACutOffRowIsNoFooter(t *testing.T) {
+	for _, file := range []string{"shop,n\n1,5\n1,7\n3", "op,id,v\nI,1,a\nI,2,b\nD,1"} {
+		text, err := draft(files{"a.csv": file}.folder(), usualLimits)
+		if err != nil || strings.Contains(string(text), "footer:") || !strings.Contains(string(text), "First reject: a.csv:4") {
+			t.Errorf("%s%v", text, err)
+		}
+	}
+}
+
 func TestDeliveries(t *testing.T) {
 	const keyless = "!\n    key:"
 	for name, c := range map[string]struct {

@@ -84,10 +84,11 @@ func (s *sample) judge(last record, body []record) (may, sure bool) {
 		wide     = !narrow && slices.ContainsFunc(last.cells[len(s.header):], isFilled)
 		sentence = isWord && strings.Contains(text, " ") && countFunc(last.cells, isFilled) == 1 && len(s.header) > 1
 		// Mainframe files open each row with its record type.
-		otherType = len(text) <= 3 && at == 0 && everyRow(func(cells []string) bool { return cells[0] == body[0].cells[0] && cells[0] != text })
+		isType    = len(text) <= 3 && at == 0 && (isWord || strings.Trim(text, "9") == "") && !slices.Contains(operationWords, strings.ToLower(text))
+		otherType = isType && everyRow(func(cells []string) bool { return cells[0] == body[0].cells[0] && cells[0] != text })
 	)
 	switch {
-	case narrow && (misfit || sentence || otherType), sentence && misfit:
+	case narrow && (misfit || sentence || otherType && len(body) > 1), sentence && misfit:
 		return true, true
 	case labelStart.MatchString(text) && (narrow || wide || misfit || otherType), trailerLabel.MatchString(text) && (gap || len(body) == 0 || len(last.cells) == 1):
 		return true, true
@@ -127,7 +128,7 @@ func (s *sample) footers(quoted bool) (found []footer) {
 	for i, last := range records {
 		f := footer{s.describe(last, rows, sums, quoted), sure[i]}
 		pattern, err := regexp.Compile(f.pattern(nil))
-		if err != nil || !pattern.MatchString(last.raw) || slices.ContainsFunc(s.rows, func(row record) bool {
+		if err != nil || !pattern.MatchString(last.raw) || pattern.MatchString("") || slices.ContainsFunc(s.rows, func(row record) bool {
 			if row.line == last.line || !pattern.MatchString(row.raw) {
 				return false
 			}
@@ -183,7 +184,7 @@ func (s *sample) describe(last record, rows int, sums []float64, quoted bool) []
 			literal(padding + "(?:" + quote + quote + ")?")
 		case text == "":
 			literal(padding)
-		case i == 0 && len(text) <= 3 && len(last.cells) > 1:
+		case i == 0 && len(text) <= 3 && (len(last.cells) > 1 || valueForm.MatchString(text)):
 			literal(padding + ownQuote + regexp.QuoteMeta(text) + ownQuote + padding)
 		case valueForm.MatchString(text):
 			number(anyCell, text, i)

@@ -174,7 +174,7 @@ func (k *keySearch) judgeStatement() (*choice, error) {
 	}
 	moved := st.compare(k.eachFile())
 	hasAmount := slices.ContainsFunc(key, func(c *column) bool { return c.Type == schema.Decimal })
-	if len(key) == 1 || moved.unchanged < moved.recurring || 2*moved.strays > moved.recurring || moved.recurring == 0 && !(hasAmount && k.isSeries()) {
+	if len(key) == 1 || moved.unchanged < moved.recurring || 2*moved.strays > moved.recurring || moved.recurring == 0 && (!hasAmount || !k.isSeries()) {
 		return nil, nil
 	}
 	chosen := &choice{key: append(key, k.occurrence()), notes: notes{}}
