@@ -252,6 +252,7 @@ func (e *evidence) dropCoincidences(strays int) (dropped bool) {
 		case (h.fitted() || h.wholeFiles) && left > 0: // Among so many values and traits, one will match a part.
 		case h.misses > 0 && own < wrong[k.altered()]: // It is wrong about right keys and wrong ones too.
 		case own < several && !h.ofCells && wrong[true] > several*own: // A spoiled value can get its row rejected.
+		case own < several && !h.ofCells && unexplained[true]+unexplained[false] > hitsPerMiss*own: // So can whatever lost all those rows.
 		default:
 			continue
 		}

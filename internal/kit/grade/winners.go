@@ -76,6 +76,23 @@ func (k *key) merged(inBatch order, replaces func(live, staged *version) bool) (
 	return live
 }
 
+// lastInserted returns the version with which a key last entered a right table, even if that was
+// withdrawn later, or nil if the key is not there.
+func (k *key) lastInserted() (inserted *version) {
+	if k.want == nil {
+		return nil
+	}
+	for _, v := range slices.SortedStableFunc(slices.Values(k.versions), byRun) {
+		won := k.best(func(other *version) bool { return other.in.run <= v.in.run && (other.counts || other.Retracted > v.Day) })
+		if won.shown() == nil {
+			inserted = nil
+		} else if inserted == nil {
+			inserted = won
+		}
+	}
+	return inserted
+}
+
 // bySequence compares sequence_by columns, each through a function that may lose some of it.
 func (e *evidence) bySequence(names []string, compare func(kind schema.Type, a, b string) int) order {
 	var orders []order
@@ -137,7 +154,8 @@ func (e *evidence) wrongWinners() (all []*hypothesis) {
 		merging(UpdateIgnored, inBatch, func(_, _ *version) bool { return false })
 		merging(UpdateIgnored, inBatch, func(live, staged *version) bool { return (live.Delete || staged.Delete) && newer(live, staged) })
 	}
-	// A row that is never updated outlasts a rewrite of its file too, which these models leave out.
+	// A row that is never updated outlasts a rewrite of its file too.
+	add(UpdateIgnored, (*key).lastInserted)
 	for _, h := range all {
 		if h.cause == UpdateIgnored {
 			h.touches = func(k *key) bool { return k.want != nil && k.held != nil && k.held.origin.in.run < k.winner.in.run }
