@@ -17,13 +17,16 @@ var (
 // compareFiles is the file order of docs/manifest.md. It is written apart from
 // the loader's, so that the two can disagree.
 func (f *feed) compareFiles(a, b string) int {
-	return cmp.Or(f.compareDeclared(a, b), comparePaths(a, b))
+	if f.datedSnapshots() {
+		return cmp.Or(f.compareDates(a, b), f.compareGlobs(a, b), comparePaths(a, b))
+	}
+	return cmp.Or(f.compareGlobs(a, b), f.compareDates(a, b), comparePaths(a, b))
 }
 
 // compareSnapshots is 0 for the parts of one snapshot.
 func (f *feed) compareSnapshots(a, b string) int {
 	if f.datedSnapshots() {
-		return f.compareDeclared(a, b)
+		return f.compareDates(a, b)
 	}
 	return f.compareFiles(a, b)
 }
@@ -31,16 +34,19 @@ func (f *feed) compareSnapshots(a, b string) int {
 // datedSnapshots reports whether the files of one date are one snapshot.
 func (f *feed) datedSnapshots() bool { return f.source.Snapshot && f.source.FileDate.Pattern != "" }
 
-// compareDeclared goes by glob, and then by date. No date is parsed: each is looked up among those that were spelled.
-func (f *feed) compareDeclared(a, b string) (order int) {
+func (f *feed) compareGlobs(a, b string) int {
 	if globs := f.namer.Globs; len(globs) > 1 {
-		order = naming.GlobOf(globs, a) - naming.GlobOf(globs, b)
+		return naming.GlobOf(globs, a) - naming.GlobOf(globs, b)
 	}
-	if date := f.namer.Date; date != nil && order == 0 {
-		place := func(path string) int { return slices.Index(f.fileDates, date.Read(path)) }
-		order = place(a) - place(b)
+	return 0
+}
+
+// compareDates parses no date: each is looked up among those that were spelled.
+func (f *feed) compareDates(a, b string) int {
+	if date := f.namer.Date; date != nil {
+		return slices.Index(f.fileDates, date.Read(a)) - slices.Index(f.fileDates, date.Read(b))
 	}
-	return order
+	return 0
 }
 
 func comparePaths(a, b string) int {

@@ -23,6 +23,8 @@ import (
 type Order struct {
 	globs   []string
 	pattern *regexp.Regexp
+	// datedSnapshots puts the date before the glob, since files of one date are one snapshot whatever their globs.
+	datedSnapshots bool
 
 	mu    sync.Mutex
 	dates *cell.Batch
@@ -50,6 +52,7 @@ func New(source *schema.Source) (*Order, error) {
 	if source.FileDate.Pattern == "" {
 		return o, nil
 	}
+	o.datedSnapshots = source.Snapshot
 	column := schema.Column{Name: "file_date", Type: schema.Timestamp}
 	if source.FileDate.Format != "" {
 		column.Formats = []string{source.FileDate.Format}
@@ -75,9 +78,9 @@ func (o *Order) Compare(a, b string) int {
 }
 
 // SameSnapshot reports whether two files are parts of one snapshot: they are
-// one file, or have the same glob and file_date.
+// one file, or have the same file_date.
 func (o *Order) SameSnapshot(a, b string) bool {
-	return a == b || o != nil && o.pattern != nil && o.placeOf(a).undated == nil && o.compareGroups(a, b) == 0
+	return a == b || o != nil && o.pattern != nil && o.placeOf(a).undated == nil && o.placeOf(a).date.Equal(o.placeOf(b).date)
 }
 
 // CompareSnapshots orders the snapshots of two files. It is 0 for parts of one.
@@ -106,6 +109,9 @@ func (o *Order) compareGroups(a, b string) int {
 		return 0
 	}
 	x, y := o.placeOf(a), o.placeOf(b)
+	if o.datedSnapshots {
+		return cmp.Or(x.date.Compare(y.date), cmp.Compare(x.glob, y.glob))
+	}
 	return cmp.Or(cmp.Compare(x.glob, y.glob), x.date.Compare(y.date))
 }
 

@@ -27,6 +27,7 @@ func TestCompare(t *testing.T) {
 		"by glob":         {schema.Source{Files: "LOAD*", LaterFiles: []string{"*"}}, "LOAD2.csv LOAD10.csv 2026.csv A.csv"},
 		"by date":         {schema.Source{Files: "*", FileDate: dayFirst}, "z_none.csv b_31-01-2026.csv a_01-02-2026.csv b_01-02-2026.csv"},
 		"glob, then date": {schema.Source{Files: "z*", LaterFiles: []string{"a*"}, FileDate: dayFirst}, "z_01-03-2026.csv a_31-01-2026.csv a_01-02-2026.csv"},
+		"snapshots":       {schema.Source{Files: "z*", LaterFiles: []string{"a*"}, FileDate: dayFirst, Snapshot: true}, "a_31-01-2026.csv z_01-03-2026.csv a_01-03-2026.csv"},
 		"built-in forms":  {schema.Source{Files: "*", FileDate: schema.FileDate{Pattern: `_(.+)\.csv`}}, "c_20260131.csv b_1Feb2026.csv a_2026-02-02.csv"},
 	} {
 		want := strings.Fields(c.sorted)

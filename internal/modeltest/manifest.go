@@ -140,6 +140,9 @@ func (m Manifest) standing(name string) int {
 	if m.FileDate == "" {
 		return 100 * max(0, m.glob(name))
 	}
+	if m.snapshots() {
+		return 100*dates[name] + max(0, m.glob(name))
+	}
 	return 100*max(0, m.glob(name)) + dates[name]
 }
 
@@ -150,7 +153,7 @@ func (m Manifest) order() []string {
 
 // together reports whether two files are applied or held as one.
 func (m Manifest) together(a, b string) bool {
-	return a == b || (m.snapshots() && m.FileDate != "" && dates[a] != 0 && m.standing(a) == m.standing(b))
+	return a == b || (m.snapshots() && m.FileDate != "" && dates[a] != 0 && dates[a] == dates[b])
 }
 
 // before reports whether a file comes before another, and is no part of the same snapshot.

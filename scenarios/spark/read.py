@@ -34,7 +34,8 @@ def read(source: Any, path: str, content: bytes) -> dict[str, Any]:
 
 def spell_place(place: Any) -> str:
     """Returns text that sorts as the place does."""
-    return f"{place.glob:03} {place.file_date.isoformat(timespec='microseconds')} {place.path.hex()}"
+    first, second = (day.isoformat(timespec="microseconds") for day in (place.snapshot_date, place.file_date))
+    return f"{first} {place.glob:03} {second} {place.path.hex()}"
 
 
 def main() -> None:

@@ -67,7 +67,6 @@ func (b *Batch) CheckOrder() *OrderCheck {
 		}
 	}
 	if b.source.Snapshot {
-		b.noteSameDates(versions)
 		// Only one snapshot's rows are stored, but snapshots stand for the same table.
 		var losing []Pair
 		for _, v := range versions {
@@ -87,21 +86,6 @@ func (b *Batch) CheckOrder() *OrderCheck {
 	}
 	c.findOutranked(versions)
 	return c
-}
-
-// noteSameDates warns of files that have the date of the snapshot that counts,
-// and that an earlier glob keeps out of it. They may be meant as its parts.
-func (b *Batch) noteSameDates(versions []ledger.Version) {
-	if !inParts(b.source) || len(b.source.LaterFiles) == 0 || !b.snapshot.Exists() {
-		return
-	}
-	applied, _ := b.plan.order.Date(b.snapshot.Path())
-	for _, v := range versions {
-		if date, _ := b.plan.order.Date(v.Path); date.Equal(applied) && b.plan.supersedes(b.snapshot, v.Path) && !hasNotice(v, noticeDates) {
-			b.note(v.Path, csvfile.Notice{Kind: noticeDates, Message: fmt.Sprintf("its rows do not count, since %s has the same date and a later glob; "+
-				"if they are parts of one snapshot, join the globs, as in {a,b}/*.csv", b.snapshot.Path())})
-		}
-	}
 }
 
 // misdated reports whether the names of two files, in file order, seem to have

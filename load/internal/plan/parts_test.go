@@ -190,14 +190,15 @@ func TestEditedListMustKeepTheSnapshotLast(t *testing.T) {
 	w.run(reload, "k=a")
 }
 
-func TestOneDateUnderTwoGlobsIsInDoubt(t *testing.T) {
+func TestOneDateUnderTwoGlobsIsOneSnapshot(t *testing.T) {
 	w := newWorld(t, snapshots, datedFolders, func(s *schema.Source) { s.Files, s.LaterFiles = "*/a*", []string{"*/b*"} })
 	w.put("1/a.csv", "k=a")
 	w.put("2/a.csv", "k=a")
-	w.put("2/b.csv", "k=b")
-	w.load("k=b")
-	equal(t, len(w.warnings), 1)
-	w.warned("2/a.csv: its rows do not count, since 2/b.csv has the same date")
+	w.put("2/b.csv", "l=b")
+	w.load("k=a l=b")
+	equal(t, len(w.warnings), 0)
+	w.put("3/a.csv", "k=c l=c")
+	w.load("k=c l=c")
 }
 
 func TestDateOrderNeedsAReloadOnlyIfItMovesADate(t *testing.T) {

@@ -17,6 +17,7 @@ _NO_DATE = datetime.min.replace(tzinfo=UTC)
 class Place(NamedTuple):
     """Sorts as the files do."""
 
+    snapshot_date: date  # Comes first, since files of one date are one snapshot whatever their globs.
     glob: int
     file_date: date
     path: bytes
@@ -27,6 +28,7 @@ class Order:
 
     def __init__(self, source: Source) -> None:
         self._globs, self._pattern = source.globs, source.file_date
+        self._snapshots = source.snapshot
         formats = [source.file_date_format] if source.file_date_format else []
         # The time zone is left out: it would skip an hour of names each spring, and it orders nothing.
         csv = Csv(date_order=source.csv.date_order, century_start=source.csv.century_start)
@@ -34,9 +36,9 @@ class Order:
         self._date, self.place = cache(self._read_date), cache(self._find_place)
 
     def snapshot(self, path: str) -> Place:
-        """Is the same for the parts of one snapshot: the files of one glob and date."""
+        """Is the same for the parts of one snapshot: the files of one date."""
         place = self.place(path)
-        return place._replace(path=b"") if self._pattern and not self.undated(path) else place
+        return place._replace(glob=0, path=b"") if self._pattern and not self.undated(path) else place
 
     def undated(self, path: str) -> str | None:
         """Gives the reason to hold a file in whose path file_date finds no date."""
@@ -45,7 +47,8 @@ class Order:
     def _find_place(self, path: str) -> Place:
         """A loaded file that no glob matches any more ranks with the first."""
         glob = next((i for i, pattern in enumerate(self._globs) if re.fullmatch(pattern, path)), 0)
-        return Place(glob, self._date(path)[0], path_order(path))
+        file_date = self._date(path)[0]
+        return Place(file_date if self._snapshots else _NO_DATE, glob, file_date, path_order(path))
 
     def _read_date(self, path: str) -> tuple[date, str | None]:
         if self._pattern is None:
