@@ -11,7 +11,8 @@ import (
 	"github.com/tidemark/tidemark/load"
 )
 
-// Each recipe is in the manual as it is in its folder, and gives its expected tables with no warning.
+// Each recipe is in the manual as it is in its folder, and gives its expected tables with only
+// the warning that the manual mentions.
 func TestRecipes(t *testing.T) {
 	read := func(t *testing.T, path ...string) string {
 		text, err := os.ReadFile(filepath.Join(path...))
@@ -36,8 +37,10 @@ func TestRecipes(t *testing.T) {
 				_, f.Sources = parseManifest(t, text)
 				f.From = load.Dir(filepath.Join(dir, "landing"))
 				f.run("rows_rejected=0 files_held=0")
-				if strings.Contains(f.log.String(), "WARN") {
-					t.Errorf("a clean delivery warns:\n%s", &f.log)
+				for line := range strings.Lines(f.log.String()) {
+					if !strings.Contains(line, "2026-02.csv: column language is missing") {
+						t.Errorf("a clean delivery warns: %s", line)
+					}
 				}
 				for _, source := range f.Sources {
 					var got strings.Builder
