@@ -33,6 +33,7 @@ func TestASettingThatATargetCannotFollowIsRefused(t *testing.T) {
 		{"dataflow", "new_columns: ignore", func(s *schema.Source) { s.IgnoreNewColumns = true }},
 		{"adf dataflow", ".zip or .zst", func(s *schema.Source) { s.Files = "*.{gz,ZIP}" }},
 		{"adf dataflow", ".zip or .zst", func(s *schema.Source) { s.Files = "*.csv.zst" }},
+		{"adf dataflow", "beside from_file", func(s *schema.Source) { s.HoldMissingColumns, s.Columns[3].FromFile = true, "(.)" }},
 		{"adf dataflow", "ready_file", func(s *schema.Source) { s.ReadyFile = "_SUCCESS" }},
 		{"adf dataflow", "csv.delimiter", func(s *schema.Source) { s.CSV.LongDelimiter = "~|~" }},
 		{"adf dataflow", "csv.quote", func(s *schema.Source) { s.CSV.Quote = "none" }},
@@ -76,9 +77,9 @@ func TestTheFactoryLoadsParentsFirst(t *testing.T) {
 
 func TestTheDataflowListsEveryGlob(t *testing.T) {
 	mashup := generate(t, dataflow.Files, parse(t, `
-  s: {files: [dms/full/*.csv, dms/fresh/*.csv], key: [id], columns: [{name: id, type: int}]}
+  s: {files: [dms/full/*.csv, 'dms/fresh/{zip,city}.csv'], key: [id], columns: [{name: id, type: int}]}
 `))["dataflow/tidemark_stage.Dataflow/mashup.pq"]
-	if want := `TidemarkNewFiles("s", "dms/", {"dms/full/*.csv", "dms/fresh/*.csv"})`; !strings.Contains(mashup, want) {
+	if want := `TidemarkNewFiles("s", "dms/", {"dms/full/*.csv", "dms/fresh/zip.csv", "dms/fresh/city.csv"})`; !strings.Contains(mashup, want) {
 		t.Errorf("the query lacks %s", want)
 	}
 }

@@ -104,3 +104,16 @@ func TestGuardsCountTheRowsOfASourceWithNoKey(t *testing.T) {
 	l.mentions(l.runBoth().Error, "4.csv is held")
 	l.has("s", "tea|3.csv|2", "tea|3.csv|3", "cake|3.csv|4")
 }
+
+func TestAWaitingFileKeepsItsMark(t *testing.T) {
+	slow(t)
+	l := newLakehouse(t)
+	l.use(parse(t, `  s: {files: "*/*.csv", ready_file: ok, strategy: watermark, watermark: {column: id}, `+idAndValue+`}`))
+	l.put("a/1.csv", "id,v\n1,a\n")
+	l.put("b/1.csv", "id,v\n9,b\n")
+	l.put("b/ok", "")
+	l.runBoth()
+	l.put("a/ok", "")
+	l.runBoth()
+	l.has("s", "1|a", "9|b")
+}

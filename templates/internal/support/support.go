@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidemark/tidemark/schema"
 	"github.com/tidemark/tidemark/templates/internal/datepattern"
+	"github.com/tidemark/tidemark/templates/internal/glob"
 )
 
 // row puts each target in one of two columns, for some settings or for one
@@ -155,7 +156,10 @@ var table = []row{
 var forms = []row{
 	notInFactory("a list in files", byPath, func(s *schema.Source) bool { return len(s.LaterFiles) > 0 }),
 	sparkOnly(".zip or .zst in files", "this target unpacks only gzip",
-		func(s *schema.Source) bool { return slices.ContainsFunc(s.Globs(), namesArchives.MatchString) }),
+		func(s *schema.Source) bool { return slices.ContainsFunc(s.Globs(), namesArchives) }),
+	sparkOnly("missing_columns: hold beside from_file", "this target cannot hold a file for what its path lacks", func(s *schema.Source) bool {
+		return s.HoldMissingColumns && anyColumn(func(c schema.Column) bool { return c.FromFile != "" })(s)
+	}),
 	sparkOnly("a source with no key, or a key of from: file and from: line", countsRecords, hasNoKey),
 	sparkOnly("a csv.delimiter that is long or not ASCII", "this target splits cells at one ASCII character",
 		func(s *schema.Source) bool { return s.CSV.LongDelimiter != "" }),
@@ -163,7 +167,13 @@ var forms = []row{
 		anyColumn(func(c schema.Column) bool { return slices.ContainsFunc(c.Formats, datepattern.IsCount) })),
 }
 
-var namesArchives = regexp.MustCompile(`(?i)[.{,](zip|zst)($|[,}*])`)
+// namesArchives reports whether a glob asks for such files outright. A target refuses a glob that cannot be spelled out.
+func namesArchives(pattern string) bool {
+	plain, _ := glob.Plain(pattern)
+	return slices.ContainsFunc(plain, archiveEnding.MatchString)
+}
+
+var archiveEnding = regexp.MustCompile(`(?i)\.(zip|zst)\*?$`)
 
 func anyColumn(has func(schema.Column) bool) func(*schema.Source) bool {
 	return func(s *schema.Source) bool { return slices.ContainsFunc(s.Columns, has) }

@@ -149,7 +149,8 @@ def spell(value: Any) -> str:
 def _parser(column: Column, csv: Csv, delimiter: str) -> Callable[[str], Any]:
     if column.type in ("date", "timestamp"):
         return Times(column, csv, delimiter).read
-    numbers = Numbers(csv.decimal, column.type == "int" or delimiter != ",", column.precision, column.scale, column.unit)
+    point_may_group = column.type == "int" or delimiter != ","
+    numbers = Numbers(csv.decimal, point_may_group, column.precision, column.scale, column.unit)
     parsers: dict[str, Callable[[str], Any]] = {
         "string": _read_text,
         "int": numbers.read_int,

@@ -55,7 +55,7 @@ class Order:
             return _NO_DATE, None
         match = re.search(self._pattern, path, re.ASCII)
         if not match or not match[1]:
-            return _NO_DATE, "the pattern of file_date finds no date in the path; rename the file, or change the pattern"
+            return _NO_DATE, "the pattern of file_date finds no date in the path; rename the file, or change it"
         try:
             return self._times.read(match[1].strip(SPACES)), None
         except CellError:

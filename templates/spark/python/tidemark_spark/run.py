@@ -99,6 +99,10 @@ class Run:
         entries = {path: replace(entry, held=None, held_mark=None) for path, entry in ledger.entries.items()}
         entries |= {path: Entry(path) for path in delivery.forget}
         entries |= {f.file: self._entry(entries.get(f.file, Entry(f.file)), f, delivery) for f in delivery.outcomes}
+        if self._source.strategy == "watermark":
+            # Like a held file, one that waits keeps its mark, or other folders would move it past its rows.
+            for path in delivery.waiting:
+                entries[path] = replace(ledger.entry(path), held="no ready_file", held_mark=ledger.mark_for(path))
         changed = [entry for entry in entries.values() if entry != ledger.entry(entry.file)]
         rebuild = self._needs_rebuild() or self._options.full_reload
         if changed or rebuild or before != settings:
