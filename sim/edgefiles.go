@@ -100,7 +100,12 @@ func (p *planner) addEmptyFiles(main *file) bool {
 		return false
 	}
 	p.addSibling(d, "-0", main.Day, EmptyFile, "no rows")
-	p.addSibling(d, "-1", main.Day, EmptyFile, "no bytes").zero = true
+	if p.footer != nil && p.footer.HasTotals() {
+		// With no bytes it would lack its totals, and be held.
+		p.addSibling(d, "-1", main.Day, EmptyFile, "no rows")
+	} else {
+		p.addSibling(d, "-1", main.Day, EmptyFile, "no bytes").zero = true
+	}
 	if p.daysLeft(main) == 0 {
 		return true
 	}

@@ -54,6 +54,9 @@ func New(source *schema.Source) (*Writer, error) {
 // Matches reports whether a record would be taken for a footer.
 func (w *Writer) Matches(record []byte) bool { return w.pattern.Match(record) }
 
+// HasTotals reports whether a file without its footer is held.
+func (w *Writer) HasTotals() bool { return len(w.totals) > 0 }
+
 // Signed reports whether the footer can show a negative sum of a column.
 func (w *Writer) Signed(column int) bool {
 	var t Totals
