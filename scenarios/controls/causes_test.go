@@ -21,6 +21,7 @@ var (
 // whose cure would mend them.
 var alsoTrue = map[naive.Habit]grade.Cause{
 	"text_as_number":    grade.KeysMerged,    // The keys 007 and 7 do become one.
+	"int_as_float":      grade.KeysMerged,    // So do whole numbers above 2^53.
 	"separate_commit":   grade.Behind,        // If the batch lost is the last, the table is exactly that of the day before.
 	"float32":           grade.Overflow,      // A REAL has a smaller range as well as fewer digits.
 	"only_true_is_true": grade.Spelling,      // It misreads just the other spellings of true.

@@ -77,10 +77,13 @@ const (
 	BoolMisread          Cause = "bool_misread"
 	ByteOrder            Cause = "byte_order"
 	TwelveHour           Cause = "twelve_hour"
+	PartLost             Cause = "part_lost"
+	NotReady             Cause = "not_ready"
+	ArchiveLost          Cause = "archive_lost"
 )
 
 // losses are the causes of a delivered row never reaching the table.
-var losses = []Cause{Tie, Late, FutureMark, MidRunFile, OldFileTime, LostBatch, RewriteMissed, BadRowFatal, Behind, Stalled, Filtered, FirstRowLost, LastRowLost, SilentRewrite, NameMark, NewestFileOnly, EmptyFileFatal}
+var losses = []Cause{Tie, Late, FutureMark, MidRunFile, OldFileTime, LostBatch, RewriteMissed, BadRowFatal, Behind, Stalled, Filtered, FirstRowLost, LastRowLost, SilentRewrite, NameMark, NewestFileOnly, EmptyFileFatal, PartLost, ArchiveLost}
 
 // RerunCure is the advice for [Verdict.Unsteady].
 const RerunCure = "Make a run safe to repeat: merge by key instead of appending, and record what was loaded in the same transaction."
@@ -226,6 +229,12 @@ var wording = map[Cause]struct{ text, cure string }{
 		"Convert UUIDs through their text: .NET and SQL Server keep the first three groups little-endian."},
 	TwelveHour: {"had times twelve hours out",
 		"Read and write hours on the 24-hour clock (HH, not hh), or keep AM and PM."},
+	PartLost: {"came in a part of a snapshot that another part replaced",
+		"Take all files of one date together as the snapshot, not each file alone."},
+	NotReady: {"changed with a file whose folder was not yet ready",
+		"Leave a folder's files alone until its ready_file is there."},
+	ArchiveLost: {"came in a zip or zstd file that was passed over",
+		"List the packed files too, and unpack each before reading it."},
 	Unknown: {"had no known cause",
 		"No one mistake that grade knows predicts these rows. Follow a sample from its file through the pipeline."},
 }

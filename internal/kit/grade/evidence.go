@@ -18,9 +18,11 @@ type evidence struct {
 	files *fileorder.Order
 	// deliveries are in the month's order.
 	deliveries []*delivery
-	lastRun    int
-	byArrival  map[arrival]*delivery
-	badRows    map[string]*sim.Fault
+	// waiting lists the paths that lack their ready_file on the day judged.
+	waiting   []string
+	lastRun   int
+	byArrival map[arrival]*delivery
+	badRows   map[string]*sim.Fault
 	// keys are all the keys of the month, and wrong those that lack their right row.
 	keys, wrong []*key
 	// worstLag is the furthest below the mark that a lost row was.
@@ -152,6 +154,9 @@ func newEvidence(month *sim.Month, table *Table, files *fileorder.Order, options
 	}
 	for day := 1; day <= e.Day; day++ {
 		for _, arrived := range month.Deliveries(day) {
+			if arrived.Source == table.source.Name && arrived.Waits && day == e.Day {
+				e.waiting = append(e.waiting, arrived.Path)
+			}
 			if arrived.Source != table.source.Name || arrived.Marker || arrived.Waits {
 				continue
 			}

@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"path"
 	"slices"
 
 	"github.com/tidemark/tidemark/sim"
@@ -68,6 +69,15 @@ func (e *evidence) lostFiles() []*hypothesis {
 		})).needing(2),
 		e.skippingFiles(EmptyFileFatal, e.outdone(func(d, other *delivery) bool { return other.Rows == 0 && other.run < d.run })),
 	}
+	all = append(all, e.skippingFiles(ArchiveLost, func(d *delivery) bool { return slices.Contains([]string{".zip", ".zst"}, path.Ext(d.Path)) }))
+	if e.source.Snapshot {
+		all = append(all, e.skippingFiles(PartLost, e.outdone(func(d, other *delivery) bool {
+			return e.files.SameSnapshot(d.Path, other.Path) && e.files.Compare(d.Path, other.Path) < 0
+		})))
+	}
+	if len(e.waiting) > 0 {
+		all = append(all, e.readTooSoon())
+	}
 	notNewest := e.outdone(func(d, other *delivery) bool {
 		return other.run == d.run && other.ModTime.After(d.ModTime) && (!other.known || !other.has(sim.Resend))
 	})
@@ -115,6 +125,20 @@ func (e *evidence) lostFiles() []*hypothesis {
 		all = append(all, e.skippingFiles(risk.cause, func(d *delivery) bool { return d.has(risk.trait) && d.lost() }).asDoubt())
 	}
 	return append(all, e.lostBatches()...)
+}
+
+// readTooSoon supposes that the files which wait for their ready_file are read all the same.
+func (e *evidence) readTooSoon() *hypothesis {
+	early := func(event sim.Event) bool { return event.Day == e.Day+1 && slices.Contains(e.waiting, event.File) }
+	return e.predicting(NotReady, func(k *key) sim.Row {
+		for _, event := range slices.Backward(k.Events) {
+			// Of a snapshot, the early part then stands for the whole table.
+			if early(event) || !e.source.Snapshot && event.Counts(e.Day) {
+				return (&version{Event: &event}).shown()
+			}
+		}
+		return nil
+	})
 }
 
 // respelled supposes that some spelling is misread. Any share of the respelled rows may have it,

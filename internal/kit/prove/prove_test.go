@@ -102,6 +102,33 @@ func TestEachHabitFailsIsShrunkAndReplays(t *testing.T) {
 	}
 }
 
+// A shrunk file must still be one that a right loader reads, with its footer, archive, marker and numbers.
+func TestFailuresOnTheRecipesShrink(t *testing.T) {
+	for _, c := range []struct{ recipe, source string }{{"statements", "card"}, {"statements", "fees"}, {"erp", "stock"}, {"parts", "products"}} {
+		t.Run(c.source, func(t *testing.T) {
+			m, err := manifest.Load(filepath.Join("..", "..", "..", "examples", "recipes", c.recipe, "tidemark.yaml"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			wrong, right := naiveProver(t, m.Source(c.source), "upsert_only"), naiveProver(t, m.Source(c.source), naive.None)
+			expect(t, right, named("shuffled"), report.Passed, "")
+			result := expect(t, wrong, named("correction"), report.Failed, "replay it")
+			saved, err := OpenCase(result.Saved)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if files, rows := saved.Size(); files > 3 || rows > 5 {
+				t.Errorf("shrunk only to %s", saved.summary())
+			}
+			for p, want := range map[*Prover]report.Outcome{wrong: report.Failed, right: report.Passed} {
+				if replayed, err := p.Replay(t.Context(), saved); err != nil || replayed.Outcome != want {
+					t.Errorf("the replay %s, %v; want %s\n%s", replayed.Outcome, err, want, replayed.Detail)
+				}
+			}
+		})
+	}
+}
+
 // The folder was written by the first release, for a loader that commits its mark apart from its rows.
 func TestFormat1Replays(t *testing.T) {
 	saved, err := OpenCase(filepath.Join("testdata", "format1"))
