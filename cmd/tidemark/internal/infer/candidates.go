@@ -24,6 +24,8 @@ type keySearch struct {
 	hashes map[*column][]uint64
 	// event says when a row happened, changed when it was last edited, and operation how. Each may be nil.
 	event, changed, operation *column
+	// ignored holds the columns that may differ between two sightings of one row.
+	ignored []*column
 }
 
 func newKeySearch(s *source) *keySearch {
@@ -92,8 +94,14 @@ type candidate struct {
 
 // isOwnID reports whether a column is called id, or after the source.
 func (s *source) isOwnID(c *column) bool {
+	if !c.isID() {
+		return false
+	}
 	stem := c.idStem()
-	return c.isID() && (stem == "" && slices.Contains(strongIDWords, c.Name) || stem != "" && isNamedAfter(s.name, stem))
+	// A table such as user_roles only links two others, and has no ID of its own.
+	isLink := s.find(func(other *column) bool { return other.InFile() && !other.isID() }) == nil &&
+		s.find(func(other *column) bool { return other != c && strings.HasPrefix(s.name, other.idStem()+"_") }) != nil
+	return stem == "" && slices.Contains(strongIDWords, c.Name) || stem != "" && !isLink && isNamedAfter(s.name, stem)
 }
 
 // leadingID returns the column that most likely identifies a row, whether or not it does.

@@ -35,6 +35,8 @@ type fit struct {
 	allQuoted bool
 }
 
+var guardedNumber = regexp.MustCompile(`^'\d+'$`)
+
 func (f form) fit(head records.Block, whole bool, most int) (result fit) {
 	var widths []int
 	eachRow(head, whole, f, func(p *records.Parser, _ int) bool {
@@ -42,7 +44,9 @@ func (f form) fit(head records.Block, whole bool, most int) (result fit) {
 			widths = append(widths, len(p.Cells))
 		}
 		quoted := countFunc(p.Cells, func(cell []byte) bool { return len(cell) > 1 && cell[0] == '\'' && cell[len(cell)-1] == '\'' })
-		result.quoted, result.allQuoted = result.quoted+min(quoted, 1), result.allQuoted || quoted > 1 && quoted == len(p.Cells)
+		// Banks put single quotes round a long number, so that a spreadsheet keeps its digits.
+		guarded := countFunc(p.Cells, guardedNumber.Match)
+		result.quoted, result.allQuoted = result.quoted+min(quoted-guarded, 1), result.allQuoted || quoted > 1 && quoted == len(p.Cells)
 		return result.others < most
 	})
 	result.width, result.rows = commonestWidth(widths)

@@ -21,15 +21,15 @@ var (
 	trailerLabel = regexp.MustCompile(`(?i)^[\pP ]*(` + trailerWords + `)[\pP\d ]*$`)
 	// labelStart matches what may open a footer, but may be data too.
 	labelStart = regexp.MustCompile(`(?i)^[\pP ]*((` + totalWords + `|` + trailerWords + `|rows|records|count|end)(\PL|$)|[TZ]$|\d+ (rows?|records?)\b)| totals?:?$`)
-	// ruleCell matches the dashes with which sqlcmd and SQL*Plus underline a name.
-	ruleCell = regexp.MustCompile(`^-+$`)
-	digitRun = regexp.MustCompile(`\d+`)
+	digitRun   = regexp.MustCompile(`\d+`)
 	// caption matches the words that open a line such as "Printed on: 3 May".
 	caption = regexp.MustCompile(`^[^\d:]{5,}[\d:]`)
 )
 
 // label returns the first cell that is not empty.
 func label(cells []string) string { return cmp.Or(cells...) }
+
+func labelAt(cells []string) int { return slices.Index(cells, label(cells)) }
 
 // footer is the pattern of one record below the data.
 type footer struct {
@@ -88,7 +88,7 @@ func (s *sample) judge(last record, body []record) (may, sure bool) {
 		otherType = isType && everyRow(func(cells []string) bool { return cells[0] == body[0].cells[0] && cells[0] != text })
 	)
 	switch {
-	case narrow && (misfit || sentence || otherType && len(body) > 1), sentence && misfit:
+	case narrow && (misfit || sentence || otherType && len(body) > 1), sentence && misfit, s.isTypedTrailer(last):
 		return true, true
 	case labelStart.MatchString(text) && (narrow || wide || misfit || otherType), trailerLabel.MatchString(text) && (gap || len(body) == 0 || len(last.cells) == 1):
 		return true, true
@@ -98,35 +98,32 @@ func (s *sample) judge(last record, body []record) (may, sure bool) {
 	return labelStart.MatchString(text) || gap && (misfit || at > 0 && !isWord) && len(body) > 1, false
 }
 
-// footers returns the records at the end of a file that are not data, and a rule under its header.
-func (s *sample) footers(quoted bool) (found []footer) {
+// footers returns the records at the end of a file that are not data, and its asides.
+func (s *sample) footers(quoted bool) []footer {
+	found, asides := s.asides(quoted)
+	rows, sums, isAside := s.records-len(asides), slices.Clone(s.sums), map[int64]bool{}
+	for _, row := range asides {
+		sums, isAside[row.line] = without(sums, row), true
+	}
+	tail := slices.DeleteFunc(slices.Clone(s.tail), func(row record) bool { return isAside[row.line] })
 	// The rows to compare with leave out those at the end that may be footers, and subtotals.
 	body := slices.DeleteFunc(slices.Clone(s.rows[:min(len(s.rows), 10*topRows)]), func(row record) bool {
-		isLast := len(s.tail) > 0 && row.line == s.tail[len(s.tail)-1].line
-		return isLast && len(s.rows) > 1 || labelStart.MatchString(label(row.cells))
+		isLast := len(tail) > 0 && row.line == tail[len(tail)-1].line
+		return isLast && len(s.rows) > 1 || isAside[row.line] || s.isTypedTrailer(row) || labelStart.MatchString(label(row.cells))
 	})
-	rows, sums := s.records, slices.Clone(s.sums)
-	if len(s.rows) > 0 && !s.headerless && all(s.rows[0].cells, ruleCell.MatchString) && strings.Contains(s.rows[0].raw, "--") {
-		rule := part{pattern: "^ *-+ *(?:" + regexp.QuoteMeta(s.form.delimiter) + " *-+ *)*$"}
-		found, rows = append(found, footer{[]part{rule}, true}), rows-1
-		body = slices.DeleteFunc(body, func(row record) bool { return row.line == s.rows[0].line })
-	}
 	var records []record
 	var sure []bool
-	for _, last := range slices.Backward(s.tail) {
+	for _, last := range slices.Backward(tail) {
 		may, isSure := s.judge(last, body)
-		rest := slices.Clone(sums)
-		for i, cell := range last.cells[:min(len(last.cells), len(sums))] {
-			rest[i] -= roughly(cell)
-		}
+		rest := without(sums, last)
 		isSum := func(p part) bool { return len(p.sums) > 0 }
-		if !may || !isSure && (rows < 3 || !slices.ContainsFunc(s.describe(last, rows-1, rest, quoted), isSum)) {
+		if !may || !isSure && (rows < 3 || !slices.ContainsFunc(s.describe(last, labelAt(last.cells), rows-1, rest, quoted), isSum)) {
 			break
 		}
 		records, sure, rows, sums = append(records, last), append(sure, isSure), rows-1, rest
 	}
 	for i, last := range records {
-		f := footer{s.describe(last, rows, sums, quoted), sure[i]}
+		f := footer{s.describe(last, labelAt(last.cells), rows, sums, quoted), sure[i]}
 		pattern, err := regexp.Compile(f.pattern(nil))
 		if err != nil || !pattern.MatchString(last.raw) || pattern.MatchString("") || slices.ContainsFunc(s.rows, func(row record) bool {
 			if row.line == last.line || !pattern.MatchString(row.raw) {
@@ -142,9 +139,36 @@ func (s *sample) footers(quoted bool) (found []footer) {
 	return found
 }
 
-// describe keeps a record's label, its empty cells and its width, and lets the rest vary.
+// without takes a record's cells off the sums of their columns.
+func without(sums []float64, row record) []float64 {
+	rest := slices.Clone(sums)
+	for i, cell := range row.cells[:min(len(row.cells), len(sums))] {
+		rest[i] -= roughly(cell)
+	}
+	return rest
+}
+
+// isTypedTrailer reports whether a record is as wide as a row only by chance. It has
+// another record type, as has the short record that ends the file, and no date where rows have one.
+func (s *sample) isTypedTrailer(row record) bool {
+	if len(s.tail) == 0 || row.line < s.tail[0].line || len(row.cells) < len(s.header) {
+		return false
+	}
+	above := s.rows[:min(len(s.rows), topRows)]
+	if i := slices.IndexFunc(above, func(other record) bool { return other.cells[0] != above[0].cells[0] }); i >= 0 {
+		above = above[:i]
+	}
+	isOtherType := func(r record) bool {
+		return len(r.cells[0]) <= 3 && r.cells[0] != "" && r.cells[0] != above[0].cells[0]
+	}
+	end := s.tail[len(s.tail)-1]
+	return len(above) > 1 && len(end.cells) < len(s.header) && all(s.tail, func(r record) bool { return r.line < row.line || isOtherType(r) }) &&
+		slices.ContainsFunc(s.datedPositions(above), func(i int) bool { return row.cells[i] != "" && !dayForm.MatchString(row.cells[i]) })
+}
+
+// describe keeps a record's label, which is the cell at an index, its empty cells and its width, and lets the rest vary.
 // Quoted tells that a cell may be in quotes.
-func (s *sample) describe(last record, rows int, sums []float64, quoted bool) []part {
+func (s *sample) describe(last record, at, rows int, sums []float64, quoted bool) []part {
 	delimiter, quote := regexp.QuoteMeta(s.form.delimiter), cmp.Or(s.form.quote, `"`)
 	anyCell, maybeQuote := "[^"+regexp.QuoteMeta(string([]rune(s.form.delimiter)[0]))+"]*", ""
 	if quoted && quote != "none" {
@@ -171,10 +195,9 @@ func (s *sample) describe(last record, rows int, sums []float64, quoted bool) []
 	}
 	// A label may be in quotes only if this one is.
 	ownQuote := ""
-	if strings.Contains(last.raw, quote+label(last.cells)) {
+	if at >= 0 && strings.Contains(last.raw, quote+last.cells[at]) {
 		ownQuote = maybeQuote
 	}
-	at := slices.Index(last.cells, label(last.cells))
 	for i, text := range last.cells {
 		if i > 0 {
 			literal(delimiter)

@@ -3,6 +3,7 @@ package infer
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/schema"
@@ -34,7 +35,7 @@ func (s *source) chooseKey() error {
 			break // Any other key would hide that these rows are changes.
 		}
 	}
-	chosen, err := k.judgeStatement()
+	chosen, err := k.judgeStatement(nil)
 	if err == nil && chosen != nil {
 		err = s.adopt(*chosen)
 	}
@@ -68,20 +69,36 @@ func (k *keySearch) judge(c candidate) (*choice, error) {
 	default:
 		return nil, nil
 	}
+	moved := st.compare(k.eachFile())
+	if moved.mostRecur() && !c.own && k.isPeriodic() {
+		return k.addPeriod(c, chosen)
+	}
 	if k.isSnapshot(st, chosen) {
 		return chosen, nil
 	}
-	moved := st.compare(k.eachFile())
 	switch {
 	case c.named && (moved.recurring == 0 || k.areUpdates(c, st, moved)):
 		if chosen.sequenceBy = k.changed; moved.carriesOver() && k.operation == nil {
 			chosen.notes.add("snapshot", "Most keys come back in each later file. Is each file the whole table? If so, add snapshot: true.")
 		}
 		return chosen, nil
+	case c.named && len(c.columns) == 1 && k.restarts(c.columns[0]) && k.isSeries():
+		// Statements that each number their rows from 1 may still overlap.
+		if statement, err := k.judgeStatement(c.columns[0]); err != nil || statement != nil {
+			return statement, err
+		}
+		return k.addPeriod(c, chosen)
 	case c.named || moved.mostRecur() && (k.event == nil || !k.event.varies):
 		return k.addPeriod(c, chosen)
 	}
 	return nil, nil
+}
+
+// isPeriodic reports whether dated files are named for figures that are due again in each period.
+// The rows cannot show it: one month's payroll may equal the last.
+func (k *keySearch) isPeriodic() bool {
+	return k.dates != nil && k.changed == nil && k.operation == nil && k.event == nil && k.find((*column).isMeasure) != nil &&
+		slices.ContainsFunc(periodicWords, func(word string) bool { return isNamedAfter(k.name, word) })
 }
 
 // isSnapshot reports whether each delivery is the whole table. A feed of changes
@@ -158,13 +175,17 @@ func (k *keySearch) addPeriod(c candidate, chosen *choice) (*choice, error) {
 
 // judgeStatement makes a key of a dated row's own values, so that a row which two files
 // both cover loads once. It returns nil unless the files agree wherever they overlap.
-func (k *keySearch) judgeStatement() (*choice, error) {
+// If a column numbers each file's rows, it is left out, and some files must overlap.
+func (k *keySearch) judgeStatement(rowNumber *column) (*choice, error) {
 	if k.event == nil || k.operation != nil || k.changed != nil {
 		return nil, nil
 	}
+	// A purchase that is pending in one statement is posted in the next.
+	k.ignored = []*column{rowNumber, k.find(func(c *column) bool { return c.nameHasWord(statusWords) && k.isProgress(c) })}
+	defer func() { k.ignored = nil }()
 	key, text := []*column{k.event}, 0
 	for _, c := range k.columns {
-		if c != k.event && c.InFile() && c.headers[0] != "" && !c.isStamp() && c.empties == 0 && c.Type != schema.Float && text+c.longest <= 2*maxKeyText && len(key) < maxKeyParts {
+		if c != k.event && !slices.Contains(k.ignored, c) && c.InFile() && c.headers[0] != "" && !c.isStamp() && c.empties == 0 && c.Type != schema.Float && text+c.longest <= 2*maxKeyText && len(key) < maxKeyParts {
 			key, text = append(key, c), text+c.longest
 		}
 	}
@@ -174,13 +195,21 @@ func (k *keySearch) judgeStatement() (*choice, error) {
 	}
 	moved := st.compare(k.eachFile())
 	hasAmount := slices.ContainsFunc(key, func(c *column) bool { return c.Type == schema.Decimal })
-	if len(key) == 1 || moved.unchanged < moved.recurring || 2*moved.strays > moved.recurring || moved.recurring == 0 && (!hasAmount || !k.isSeries()) {
+	if len(key) == 1 || moved.unchanged < moved.recurring || 2*moved.strays > moved.recurring || moved.recurring == 0 && (!hasAmount || !k.isSeries() || rowNumber != nil) {
 		return nil, nil
 	}
 	chosen := &choice{key: append(key, k.occurrence()), notes: notes{}}
 	chosen.notes.add("key", "No column is sure to identify a row, so its values do. Equal rows of one file all load, and a row that two files both have loads once.")
 	chosen.notes.add("key", "Are all files about one account? If not, add a column that tells the accounts apart, or remove key and occurrence to keep every row.")
+	if gappy := k.find(func(c *column) bool { return c.Type == schema.Decimal && c.empties > 0 }); gappy != nil && !hasAmount {
+		chosen.notes.add("key", "Can a file end in the middle of a day? Then give amounts such as %s default: 0 and add them to the key, which takes no empty cell.", gappy.Name)
+	}
 	return chosen, nil
+}
+
+// isProgress reports whether a column says how far a payment has got.
+func (k *keySearch) isProgress(c *column) bool {
+	return slices.ContainsFunc(k.values(c), func(text string) bool { return slices.Contains(progressWords, strings.ToLower(text)) })
 }
 
 func (s *source) occurrence() *column {

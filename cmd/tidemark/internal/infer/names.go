@@ -74,6 +74,9 @@ var (
 	placeWords    = strings.Fields("lat lon lng long latitude longitude")
 	labelWords    = strings.Fields("zip zipcode postcode postal phone tel telephone mobile fax fips iban ean upc gtin barcode")
 	snapshotWords = strings.Fields("snapshot snapshots full dump master members constituents roster")
+	periodicWords = strings.Fields("payroll payslip billing timesheet attendance usage")
+	statusWords   = strings.Fields("status state")
+	progressWords = strings.Fields("pending posted cleared completed settled booked vorgemerkt gebucht")
 
 	// joinedID matches customerid, but not paid or valid.
 	joinedID   = regexp.MustCompile(`^\pL{4,}id$`)

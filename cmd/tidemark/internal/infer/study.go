@@ -120,7 +120,9 @@ type study struct {
 func (k *keySearch) study(key []*column) (*study, error) {
 	s, st := k.source, &study{}
 	inKey := func(c *column) bool { return slices.Contains(key, c) }
-	compared := func(c *column) bool { return !inKey(c) && len(c.positions) == len(s.files) && !c.isStamp() }
+	compared := func(c *column) bool {
+		return !inKey(c) && len(c.positions) == len(s.files) && !c.isStamp() && !slices.Contains(k.ignored, c)
+	}
 	keyColumns, others := s.indexes(inKey), s.indexes(compared)
 	measures := s.indexes(func(c *column) bool { return compared(c) && c.isMeasure() })
 	traits := s.indexes(func(c *column) bool { return compared(c) && c != k.changed && c != k.operation && k.isVaried(c) })
