@@ -86,7 +86,7 @@ func (l *loader) run(month *sim.Month, day int) (read []version) {
 		if err != nil || int64(len(data)) != d.Size {
 			l.t.Fatalf("%+v: %d bytes, %v", d, len(data), err)
 		}
-		if l.content[d.Path] == string(data) {
+		if old, known := l.content[d.Path]; known && old == string(data) {
 			continue
 		}
 		l.content[d.Path] = string(data)
