@@ -83,7 +83,9 @@ func (k *key) lastInserted() (inserted *version) {
 		return nil
 	}
 	for _, v := range slices.SortedStableFunc(slices.Values(k.versions), byRun) {
-		won := k.best(func(other *version) bool { return other.in.run <= v.in.run && (other.counts || other.Retracted > v.Day) })
+		won := k.best(func(other *version) bool {
+			return other.in.run <= v.in.run && (other.counts || other.Retracted > v.Day)
+		})
 		if won.shown() == nil {
 			inserted = nil
 		} else if inserted == nil {
