@@ -91,7 +91,7 @@ func (l *layout) missingFix(column schema.Column) string {
 // the only one, or the one that stands in the column's place.
 func (l *layout) suggestAlias(column schema.Column) string {
 	unknown := l.unknownNames()
-	if place := slices.Index(l.names.wanted, column.Name); place < len(l.header) && slices.Contains(unknown, l.header[place]) {
+	if place := slices.Index(l.names.wanted, column.Name); place >= 0 && place < len(l.header) && slices.Contains(unknown, l.header[place]) {
 		unknown = l.header[place : place+1]
 	}
 	switch len(unknown) {

@@ -151,8 +151,11 @@ func (t *transaction) stage(p *share) error {
 		return err
 	}
 	ties, err := findTies(db, db.Tables.History, st.batch.NeedTies())
+	if err != nil {
+		return err
+	}
 	st.batch.CountTies(ties)
-	return err
+	return checkOverlap(db, st.batch)
 }
 
 func (p *share) record() error {

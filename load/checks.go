@@ -115,6 +115,18 @@ func findTies(db *state.DB, table *sqlgen.Table, staged []ledger.Version) (ties 
 	return ties, err
 }
 
+// checkOverlap looks for keys that the parts of a snapshot share.
+func checkOverlap(db *state.DB, batch *plan.Batch) error {
+	parts := batch.PartsToCompare()
+	if len(parts) == 0 {
+		return nil
+	}
+	var shared int64
+	err := db.QueryRow("count-overlap", sqlgen.Args{"versions": ledger.IDs(parts)}, &shared)
+	batch.ReportOverlap(shared)
+	return err
+}
+
 // checkOrder looks for signs that file order picks the wrong winners. The pending versions must be stored.
 func checkOrder(db *state.DB, check *plan.OrderCheck) error {
 	pairs := func(query string, versions []int64) (found []plan.Pair, err error) {

@@ -55,6 +55,14 @@ func TestZips(t *testing.T) {
 			f.zip("a.zip", "d9.csv", "id,v 2,nine 3,nine 1,nine", "d10.csv", "id,v 1,new 4,b")
 			f.expect(f.verify().Differences[0], "file=a.zip/d10.csv line=2")
 		},
+		"members are warned of and withdrawn as one file": func(f *feed) {
+			f.named("", "s", "*.zip", idV)
+			f.zip("a.zip", "31-01-2026.csv", "id,v 1,old", "01-02-2026.csv", "id,v 1,new").run("inserted=1").warned("set file_date").remove("a.zip")
+			_, err := f.Withdraw(f.t.Context(), "s", "a.zip/31-01-2026.csv", load.Options{})
+			f.isRefusal(err, "withdraw a.zip,")
+			f.named("", "s", "*.zip", "snapshot: true, "+idV)
+			f.zip("b.zip", "1.csv", "id,v 1,a", "2.csv", "id,v 1,b").runWith(load.Options{FullReload: true, ForgetMissing: true}, "files_read=1").warned("share 1 key,")
+		},
 		"members are held together": func(f *feed) {
 			f.named("", "s", "*.zip", "duplicate_keys: hold, "+idV)
 			f.zip("a.zip", "1.csv", "id,v 1,a", "2.csv", `id,v 2,b 3,"c`).run("files_held=1").warned("held a.zip/2.csv:3: a quote").table("")

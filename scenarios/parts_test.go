@@ -32,6 +32,29 @@ func TestFileOrderAndParts(t *testing.T) {
 			f.expect(f.verify(), "changed=1")
 			f.run("files_read=0 updated=1").quiet().lawful()
 		},
+		"parts that share a key are warned of": func(f *feed) {
+			f.edit("snapshot: true, file_date: {pattern: '^(.+)/'}, " + idV)
+			f.put("2026-03-01/0.csv", "id,v 1,a 2,a").put("2026-03-01/1.csv", "id,v 3,a").run("inserted=3").quiet()
+			f.put("2026-03-01/2.csv", "id,v 1,b 3,a").run("updated=1").warned("share 2 keys")
+		},
+		"with no key, a file that is moved or compressed is warned of": func(f *feed) {
+			f.edit("columns: [{name: v, type: string}]")
+			f.put("a.csv", "v x").put("day2/a.csv", "v x").run("inserted=2").quiet()
+			f.put("b.csv", "v y").run("inserted=1").remove("b.csv").put("done/b.csv", "v y").run("inserted=1").warned("copy of b.csv")
+			_, f.Sources = parseManifest(f.t, "version: 1\nsources: {s: {files: '**', columns: [{name: v, type: string}]}}")
+			f.put("a.csv.gz", "v x").run("inserted=1").warned("copy of a.csv")
+		},
+		"a two-digit year in file_date is in doubt, and a key's from cannot change": func(f *feed) {
+			const dated = "file_date: {pattern: '(\\d{6})', format: ddMMyy}, key: [v, n], columns: [{name: v, type: string}, {name: n, type: int, from: "
+			f.edit(dated + "line}]")
+			f.put("010100.csv", "v x").run("inserted=1").quiet().put("311299.csv", "v x").run("files_read=1").warned("century_start")
+			f.edit(dated + "occurrence}]")
+			f.refuses(load.Options{}, "from", "--full-reload")
+		},
+		"a path that lacks a column is held under missing_columns": func(f *feed) {
+			f.edit("missing_columns: hold, key: [id], columns: [{name: id, type: int}, {name: r, type: string, from_file: 'r=(.)'}]")
+			f.put("r=1.csv", "id 1").put("b.csv", "id 2").run("inserted=1 files_held=1")
+		},
 		"rows do not differ by where they stand": func(f *feed) {
 			f.edit("duplicate_keys: hold, key: [id], columns: [{name: id, type: int}, {name: v, type: string}, " +
 				"{name: path, type: string, from: file}, {name: at, type: int, from: line}]")

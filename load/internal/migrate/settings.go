@@ -36,7 +36,9 @@ type Settings struct {
 
 	Key        []string `json:"key"`
 	SequenceBy []string `json:"sequence_by,omitempty"`
-	Columns    []string `json:"columns"`
+	// KeyFrom has the setting from of those key columns that have one.
+	KeyFrom map[string]string `json:"key_from,omitempty"`
+	Columns []string          `json:"columns"`
 	// Types has every column of the history, also those that have left the manifest.
 	Types         map[string]ColumnType `json:"types"`
 	DeleteColumn  string                `json:"delete_column,omitempty"`
@@ -103,6 +105,12 @@ func SettingsOf(source *schema.Source) Settings {
 	for _, column := range source.Columns {
 		s.Columns = append(s.Columns, column.Name)
 		s.Types[column.Name] = ColumnType{column.Type.String(), column.Precision, column.Scale}
+		if column.From != schema.OriginCell && slices.Contains(source.Key, column.Name) {
+			if s.KeyFrom == nil {
+				s.KeyFrom = map[string]string{}
+			}
+			s.KeyFrom[column.Name] = column.From.String()
+		}
 	}
 	if source.Strategy == schema.StrategyFileTime {
 		s.Mark = "file times"
@@ -143,6 +151,8 @@ func (s Settings) meaningChange(next Settings) string {
 		return "delete_when has changed"
 	case s.FileDate.Pattern != next.FileDate.Pattern || s.FileDate.Format != next.FileDate.Format:
 		return "file_date has changed"
+	case !maps.Equal(s.KeyFrom, next.KeyFrom):
+		return "the setting from of a key column has changed"
 	case s.Snapshot != next.Snapshot:
 		return "snapshot has changed"
 	case s.Appends && !next.Appends:

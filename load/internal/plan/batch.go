@@ -174,9 +174,13 @@ func (b *Batch) EndReading() error {
 	switch {
 	case b.group.Trial:
 	case b.mode.Kind == FullReload:
-		return b.forgetUnread()
+		err := b.forgetUnread()
+		b.noteCopies()
+		return err
 	case b.mode.Kind == Withdraw && len(b.group.Deliveries) > 0 && !b.snapshot.Exists() && !b.mode.ForgetMissing:
 		return refuseEmptying(b.mode.File, b.group.Deliveries[0].Path())
+	case len(b.accepted) > 0:
+		b.noteCopies()
 	}
 	return nil
 }

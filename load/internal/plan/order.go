@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/load/internal/ledger"
@@ -53,6 +54,9 @@ func (b *Batch) CheckOrder() *OrderCheck {
 	c.byID = make(map[int64]ledger.Version, len(versions))
 	for i, v := range versions {
 		paths[i], c.byID[v.ID] = v.Path, v
+		if b.Staged(v) {
+			b.noteDoubtfulDates(v)
+		}
 	}
 	c.calendar, c.modified = newCalendar(paths), map[string]int64{}
 	for _, file := range b.plan.in.Listing.Files {
@@ -86,6 +90,30 @@ func (b *Batch) CheckOrder() *OrderCheck {
 	}
 	c.findOutranked(versions)
 	return c
+}
+
+// noteDoubtfulDates warns of what one file's names show: a two-digit year that
+// may be of the last century, or members whose dates do not sort in file order.
+func (b *Batch) noteDoubtfulDates(v ledger.Version) {
+	if date := b.source.FileDate; date.Pattern != "" {
+		shortYear := strings.Contains(strings.ReplaceAll(date.Format, "yyyy", ""), "yy")
+		if at, _ := b.plan.order.Date(v.Path); shortYear && b.source.CSV.CenturyStart == 0 && at.Year() >= 2050 {
+			b.note(v.Path, csvfile.Notice{Kind: "century", Message: "file_date finds a two-digit year of 50 or more, which is read as 20yy; " +
+				"set csv.century_start to say which century is meant"})
+		}
+		return
+	}
+	if len(v.Members) < 2 || b.source.Snapshot {
+		return
+	}
+	members := newCalendar(v.Members)
+	for i, later := range v.Members[1:] {
+		if members.mayBeAfter(v.Members[i], later) {
+			b.note(v.Path, csvfile.Notice{Kind: noticeDates, Message: fmt.Sprintf("its member %s comes after %s in file order, and so its rows win, "+
+				"but its name seems to have the earlier date; set file_date, or name files as yyyy-MM-dd", later, v.Members[i])})
+			return
+		}
+	}
 }
 
 // misdated reports whether the names of two files, in file order, seem to have

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"path"
 	"slices"
 
 	"github.com/tidemark/tidemark/internal/refusal"
@@ -26,6 +27,11 @@ func (p *Plan) planWithdrawal() error {
 	in, name := p.in, p.in.Mode.File
 	latest := in.Stored.Ledger.Entry(name).Latest()
 	if !latest.Exists() {
+		for outer := path.Dir(name); outer != path.Dir(outer); outer = path.Dir(outer) {
+			if in.Stored.Ledger.Entry(outer).Latest().Exists() {
+				return refusal.Errorf("the members of a zip are withdrawn together: withdraw %s, or deliver it again without this one", outer)
+			}
+		}
 		return refusal.Errorf("no file %s has been loaded; give its path relative to the landing folder, as tidemark explain prints it", name)
 	}
 	if file, listed := in.Listing.find(name); listed && !p.tooOld(file, ledger.Entry{}) {
