@@ -41,3 +41,7 @@ func TestRunsGiveWhatSingleRecordsDo(t *testing.T) {
 func TestTheFirstReasonToHoldIsGiven(t *testing.T) {
 	runCases(t, []fileCase{{name: "header, then quote", file: "id,v\n1,a\nv,id\n2,\"b\n", held: ":3: the header is repeated"}})
 }
+
+func TestARepeatedHeaderWithAnotherColumnHoldsTheFile(t *testing.T) {
+	runCases(t, []fileCase{{name: "renamed", file: "id,v\n5,a\nid,password\n6,secret\n", held: ":3: the header is repeated with other columns"}})
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tidemark/tidemark/internal/records"
+	"github.com/tidemark/tidemark/schema"
 )
 
 // mayBeHeader is a cheap test for every row of a file whose header would pass
@@ -30,7 +31,8 @@ func (w *worker) rejectHeader(invalid bool) bool {
 	w.named, w.scratch = w.names.lookUp(w.named[:0], p.Cells, w.scratch)
 	kept, moved, strangers := w.compareWithHeader()
 	switch {
-	case moved > 0 && kept+moved >= 2 && (strangers == 0 || w.namesAll(false) || invalid && w.namesAll(true)):
+	case moved > 0 && kept+moved >= 2 && (strangers == 0 || w.namesAll(false) || invalid && w.namesAll(true)),
+		invalid && strangers > 0 && kept < w.found && w.namesTypedKey():
 		w.err = hold(p.Line, "the header is repeated with other columns, or in another order, as %s; split the file there", w.quoteRecord(p))
 		return true
 	case kept == w.found && (kept >= 2 || w.repeatsHeader()):
@@ -74,6 +76,16 @@ func (w *worker) namesAll(onlyRequired bool) bool {
 		}
 	}
 	return true
+}
+
+// namesTypedKey reports whether the cell of a key column that is not text
+// holds that column's name, which only a header's does.
+func (w *worker) namesTypedKey() bool {
+	return slices.ContainsFunc(w.Schema.Key, func(name string) bool {
+		column := w.Schema.ColumnIndex(name)
+		position := w.positions[column]
+		return w.Schema.Columns[column].Type != schema.String && position != absent && position < len(w.named) && w.named[position] == column
+	})
 }
 
 func (w *worker) repeatsHeader() bool {

@@ -224,9 +224,19 @@ class Layout:
             lacking = [self._source.columns[i] for i in self._positions if i not in named]
             if not strangers or not any(column.required or not invalid for column in lacking):
                 raise FileError("the header is repeated in another order; split the file there", record.line)
+        if invalid and strangers and kept < len(self._positions) and self._names_typed_key(named):
+            raise FileError("the header is repeated with other columns; split the file there", record.line)
         if kept == len(self._positions) and (kept >= 2 or record.cells[: self._width] == self._header[: self._width]):
             return Reject(record.line, None, _REPEATS_HEADER, record.raw)
         return None
+
+    def _names_typed_key(self, named: list[int | None]) -> bool:
+        """Only a header has a key column's name in its cell, unless that column is text."""
+        columns = self._source.columns
+        return any(
+            columns[i].name in self._source.key and columns[i].type != "string" and named[at : at + 1] == [i]
+            for i, at in self._positions.items()
+        )
 
 
 def _short_key(name: str, place: int, taken: set[str]) -> str:
