@@ -125,7 +125,7 @@ func nearMiss(lowerGlob Glob, name string) (NearMiss, bool) {
 		return NearMiss{Path: name}, true
 	}
 	ending := path.Ext(lower)
-	return NearMiss{name, path.Ext(name)}, (ending == ".gz" || ending == ".zip" || ending == ".zst") && lowerGlob.Matches(strings.TrimSuffix(lower, ending))
+	return NearMiss{name, path.Ext(name)}, packedEnding.MatchString(ending) && lowerGlob.Matches(strings.TrimSuffix(lower, ending))
 }
 
 // unexplained returns the near misses, less the files that were loaded and then compressed in place.

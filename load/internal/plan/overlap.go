@@ -40,6 +40,7 @@ func (b *Batch) ReportOverlap(shared int64) {
 		words.PluralUngrouped(shared, "key"), cure)})
 }
 
+// packedEnding matches what compressing a file adds to its name.
 var packedEnding = regexp.MustCompile(`(?i)\.(gz|zst|zip)$`)
 
 // noteCopies warns of a new file that is a loaded one, compressed or moved.

@@ -65,8 +65,7 @@ func (f footer) pattern(totals map[int]string) string {
 
 // judge reports whether a last record may be a footer, by how it differs from the rows above.
 func (s *sample) judge(last record, body []record) (may, sure bool) {
-	text := label(last.cells)
-	at := slices.Index(last.cells, text)
+	text, at := label(last.cells), labelAt(last.cells)
 	if text == "" || at >= len(s.header) {
 		return false, false
 	}
