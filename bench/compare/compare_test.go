@@ -3,6 +3,7 @@
 package main
 
 import (
+	"io"
 	"log"
 	"os"
 	"os/exec"
@@ -85,7 +86,7 @@ func TestRowsWithoutDatabase(t *testing.T) {
 // hand-written load pays for handling them, and that the digest can differ.
 func TestHandWrittenLoadFollowsTheSameRules(t *testing.T) {
 	t.Parallel()
-	b := &bench{dir: t.TempDir(), options: options{repeat: 1, tidemark: tidemarkProgram(t)}}
+	b := &bench{dir: t.TempDir(), report: report{out: io.Discard}, options: options{repeat: 1, tidemark: tidemarkProgram(t)}}
 	write := func(name string, rows ...string) string {
 		text := transactionsHeader
 		for _, row := range rows { // key, day of the update, customer, op

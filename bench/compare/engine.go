@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -27,6 +28,8 @@ type engine interface {
 	storage(ctx context.Context, url string) (target, own int64, err error)
 	// bytesOnDisk returns the size of all the database's files, free space included.
 	bytesOnDisk(ctx context.Context, url string) (int64, error)
+	// bytesWritten reads a counter that every write to a database raises.
+	bytesWritten(ctx context.Context) (int64, error)
 }
 
 func (b *bench) startEngines(ctx context.Context) (engines []engine, stop func(), err error) {
@@ -116,6 +119,13 @@ func (duck) storage(ctx context.Context, url string) (target, own int64, err err
 			FROM pragma_storage_info('tidemark_history_transactions'), unnest([block_id] || additional_block_ids) AS b(block)
 			WHERE block >= 0)`, &target, &own)
 	return target, own, err
+}
+
+// bytesWritten relies on Linux, which adds the writes of a process that has
+// ended to those of its parent. Elsewhere it stays 0.
+func (duck) bytesWritten(context.Context) (int64, error) {
+	written, _ := strconv.ParseInt(procValue("/proc/self/io", "wchar"), 10, 64)
+	return written, nil
 }
 
 // bytesOnDisk counts the write-ahead log too, if a run left one.

@@ -36,12 +36,17 @@ func (b *bench) growth(ctx context.Context, on engine) error {
 		})
 	}
 	if served && b.wants("memory") {
-		b.addMemory(row{
-			work:    "Peak memory outside the database, one file of " + words.Count(large) + " rows",
-			against: words.Count(small) + " rows: ", target: "at most 1.2×; under 256 MiB",
-		}, largeFirst, smallFirst, ratio(largeFirst.peak, smallFirst.peak) <= 1.2)
+		b.addLoadMemory("one file", [2]int{small, large}, [2]usage{smallFirst, largeFirst})
 	}
 	return nil
+}
+
+// addLoadMemory compares the peaks of a small and a large load, given in that order.
+func (b *bench) addLoadMemory(what string, rows [2]int, runs [2]usage) {
+	b.addMemory(row{
+		work:    fmt.Sprintf("Peak memory outside the database, %s of %s rows", what, words.Count(rows[1])),
+		against: words.Count(rows[0]) + " rows: ", target: "at most 1.2×; under 256 MiB",
+	}, runs[1], runs[0], ratio(runs[1].peak, runs[0].peak) <= 1.2)
 }
 
 // addMemory completes a row with the peaks of a large and a small run.

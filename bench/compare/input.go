@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -67,28 +66,18 @@ type feed struct {
 func (f *feed) next(inserts, updates int) (path string, err error) {
 	f.files++
 	path = filepath.Join(f.dir, fmt.Sprintf("part-%05d.csv", f.files))
-	if err := os.MkdirAll(f.dir, 0o755); err != nil {
-		return "", err
-	}
-	file, err := os.Create(path)
-	if err != nil {
-		return "", err
-	}
 	random := rand.New(rand.NewPCG(1, uint64(f.files)))
-	out := bufio.NewWriterSize(file, 1<<16)
-	_, _ = out.WriteString(transactionsHeader) // Flush reports any error
-	for i := range inserts {
-		_, _ = out.Write(f.appendRow(out.AvailableBuffer(), random, f.keys+i+1, 'I'))
-	}
 	updates = min(updates, f.keys)
-	for i := range updates {
-		_, _ = out.Write(f.appendRow(out.AvailableBuffer(), random, f.keyIn(random, i, updates), 'U'))
-	}
+	err = writeInput(path, inserts, func(out *bufio.Writer) {
+		for i := range inserts {
+			_, _ = out.Write(f.appendRow(out.AvailableBuffer(), random, f.keys+i+1, 'I'))
+		}
+		for i := range updates {
+			_, _ = out.Write(f.appendRow(out.AvailableBuffer(), random, f.keyIn(random, i, updates), 'U'))
+		}
+	})
 	f.keys += inserts
-	if err = out.Flush(); err == nil && inserts >= 100_000 {
-		err = file.Sync() // or the disk would write it during a timed run
-	}
-	return path, errors.Join(err, file.Close())
+	return path, err
 }
 
 // keyIn draws a key from the ith of n equal stretches of the keys so far.
@@ -96,11 +85,16 @@ func (f *feed) keyIn(random *rand.Rand, i, n int) int {
 	return i*f.keys/n + random.IntN(f.keys/n) + 1
 }
 
+// Times are in seconds since 1970.
+const feedStart, hour = 1_577_836_800, 3600 // 2020-01-01
+
 // appendRow dates each file's changes an hour after those of the one before.
 func (f *feed) appendRow(line []byte, random *rand.Rand, key int, op byte) []byte {
-	const start, hour = 1_577_836_800, 3600 // 2020-01-01
-	updated := start + int64(f.files)*hour + random.Int64N(hour)
-	sold := updated - random.Int64N(30*24*hour)
+	updated := feedStart + int64(f.files)*hour + random.Int64N(hour)
+	return appendTransaction(line, random, key, updated-random.Int64N(30*24*hour), updated, op)
+}
+
+func appendTransaction(line []byte, random *rand.Rand, key int, sold, updated int64, op byte) []byte {
 	line = append(strconv.AppendInt(line, int64(key), 10), ',')
 	line = append(time.Unix(sold, 0).UTC().AppendFormat(line, time.RFC3339), ',')
 	line = append(time.Unix(updated, 0).UTC().AppendFormat(line, time.RFC3339), ',')

@@ -33,7 +33,7 @@ type options struct {
 	snapshots   int
 }
 
-const defaultRows = "parse,load,dlt,sling,growth,memory,idle,month,scd2,sim,gen"
+const defaultRows = "parse,load,dlt,sling,changes,growth,memory,idle,month,scd2,sim,gen"
 
 func parseOptions(args []string) (o options, err error) {
 	cache, _ := os.UserCacheDir() // without one, the default is a relative path
@@ -73,6 +73,9 @@ type bench struct {
 	report
 	// root is the checkout, and dir the scratch folder of the experiment at work.
 	root, dir string
+	// These inputs are written once, for all databases.
+	feedFiles  []string
+	deliveries *deliveries
 }
 
 // An experiment fills one or more rows of the table. It runs once per
@@ -86,7 +89,9 @@ type experiment struct {
 var experiments = []experiment{
 	{"parse", false, (*bench).parse},
 	{"load,dlt,sling", true, (*bench).race},
+	{"changes", true, (*bench).changes},
 	{"growth,memory", true, (*bench).growth},
+	{"memory", true, (*bench).snapshotMemory},
 	{"idle", true, (*bench).idle},
 	{"month", true, (*bench).month},
 	{"scd2", true, (*bench).scd2},
@@ -112,7 +117,7 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, out io.Writer) (err error) {
-	b := new(bench)
+	b := &bench{report: report{out: out}}
 	if b.options, err = parseOptions(args); err != nil {
 		return err
 	}
@@ -129,6 +134,7 @@ func run(ctx context.Context, args []string, out io.Writer) (err error) {
 		return err
 	}
 	defer stop()
+	b.printHeader()
 	for _, e := range experiments {
 		if !slices.ContainsFunc(strings.Split(e.rows, ","), b.wants) {
 			continue
@@ -141,7 +147,7 @@ func run(ctx context.Context, args []string, out io.Writer) (err error) {
 			err = errors.Join(err, b.conduct(ctx, e, engine))
 		}
 	}
-	b.print(out)
+	b.printNotes()
 	return err
 }
 

@@ -70,6 +70,12 @@ func (*postgres) bytesOnDisk(ctx context.Context, database string) (size int64, 
 	return size, err
 }
 
+// bytesWritten is the length of the write-ahead log, which all of the server's databases share.
+func (p *postgres) bytesWritten(ctx context.Context) (written int64, err error) {
+	err = queryRow(ctx, p.admin.String(), "SELECT (pg_current_wal_lsn() - '0/0')::bigint", &written)
+	return written, err
+}
+
 func (b *bench) startPostgres(ctx context.Context) (server engine, stop func(), err error) {
 	address, stop := b.postgresURL, func() {}
 	if address == "" {

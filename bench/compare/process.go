@@ -24,8 +24,10 @@ type usage struct {
 	// machine is the CPU time of the whole machine, and so of a local server too.
 	machine time.Duration
 	// peak is the most resident memory, in bytes. It and machine are 0 outside Linux.
-	peak   int64
-	stdout string
+	peak int64
+	// written is the bytes written to the database, if they were counted.
+	written int64
+	stdout  string
 }
 
 func (c command) run(ctx context.Context) (usage, error) {
@@ -56,7 +58,7 @@ func (c command) run(ctx context.Context) (usage, error) {
 		return usage{}, fmt.Errorf("%s: %w\n%s%s", filepath.Base(c.args[0]), err, &stdout, &stderr)
 	}
 	cpu := process.ProcessState.UserTime() + process.ProcessState.SystemTime()
-	return usage{wall, cpu, machineCPU() - busy, <-peak, stdout.String()}, nil
+	return usage{wall: wall, cpu: cpu, machine: machineCPU() - busy, peak: <-peak, stdout: stdout.String()}, nil
 }
 
 // watchPeak follows the kernel's high-water mark. The figure that wait4 gives

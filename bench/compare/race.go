@@ -42,13 +42,20 @@ func (b *bench) newCourse(on engine) (c course, err error) {
 		fmt.Sprintf("First load of %s rows, %s", words.Count(rows), on.name()),
 		fmt.Sprintf("Then %s inserts and %s updates, %s", words.Count(inserts), words.Count(updates), on.name()),
 	}}
-	f := feed{dir: filepath.Join(b.dir, "feed")}
-	c.first, err = f.next(rows, 0)
-	for range b.repeat {
-		file, nextErr := f.next(inserts, updates)
-		c.later, err = append(c.later, file), errors.Join(err, nextErr)
+	if b.feedFiles == nil {
+		f := feed{dir: filepath.Join(b.work, "feed")}
+		files := make([]string, 1+b.repeat)
+		files[0], err = f.next(rows, 0)
+		for i := 1; i < len(files) && err == nil; i++ {
+			files[i], err = f.next(inserts, updates)
+		}
+		if err != nil {
+			return c, err
+		}
+		b.feedFiles = files
 	}
-	return c, err
+	c.first, c.later = b.feedFiles[0], b.feedFiles[1:]
+	return c, nil
 }
 
 func (b *bench) tidemarkContender() contender {
@@ -150,17 +157,23 @@ func (who contender) apply(ctx context.Context, s *site, file string, first bool
 	if err := errors.Join(os.Link(file, landed), s.on.rest(ctx, s.url)); err != nil {
 		return usage{}, err
 	}
-	if who.limit > 0 {
-		var cancel func()
-		ctx, cancel = context.WithTimeout(ctx, who.limit)
-		defer cancel()
+	load := who.load(s, landed, first)
+	if who.limit == 0 {
+		return s.countWrites(ctx, func() (usage, error) { return load.run(ctx) })
 	}
-	return who.load(s, landed, first).run(ctx)
+	// The writes of dlt and Sling are not counted, since their own files and pipes would be among them.
+	ctx, cancel := context.WithTimeout(ctx, who.limit)
+	defer cancel()
+	return load.run(ctx)
 }
 
 // judge adds the rows of one rival, if its tables are Tidemark's.
 func (b *bench) judge(c course, rival contender, ours, theirs [2]leg) error {
-	const peerMargin, nativeMargin = 3, 1.5
+	const peerMargin = 3
+	nativeMargins := [2]float64{1.2, 1.2}
+	if c.on == (duck{}) {
+		nativeMargins[1] = 1
+	}
 	for i, title := range c.titles {
 		r := row{work: title, ours: ours[i].on(c.on), against: rival.name + ": " + theirs[i].on(c.on), target: "3× faster"}
 		switch stopped := theirs[i].wall == 0; {
@@ -179,7 +192,8 @@ func (b *bench) judge(c course, rival contender, ours, theirs [2]leg) error {
 			r.ratio, r.verdict = times(gain)+" faster", verdict(gain >= peerMargin)
 		default:
 			cost := ratio(ours[i].wall, theirs[i].wall)
-			r.ratio, r.target, r.verdict = times(cost), "at most 1.5×", verdict(cost <= nativeMargin)
+			r.ratio = times(cost)
+			r.target, r.verdict = atMost(cost, nativeMargins[i])
 		}
 		b.add(r)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"log"
 	"runtime"
 	"slices"
 	"strings"
@@ -20,15 +19,18 @@ func (r row) String() string {
 }
 
 // report is the table, and the facts that a reader needs to judge it.
+// Each row is printed at once, so that a run that is stopped loses none.
 type report struct {
-	table []row
+	out   io.Writer
 	notes []string
 }
 
-func (r *report) add(next row) {
-	log.Print(next)
-	r.table = append(r.table, next)
+func (r *report) printHeader() {
+	r.add(row{"Work", "Tidemark", "Against", "Ratio", "Target", "Holds"})
+	fmt.Fprintln(r.out, "|---|---|---|---|---|---|")
 }
+
+func (r *report) add(next row) { fmt.Fprintln(r.out, next) }
 
 func (r *report) note(format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); !slices.Contains(r.notes, text) {
@@ -36,15 +38,10 @@ func (r *report) note(format string, args ...any) {
 	}
 }
 
-func (r *report) print(out io.Writer) {
-	fmt.Fprintln(out, row{"Work", "Tidemark", "Against", "Ratio", "Target", "Holds"})
-	fmt.Fprintln(out, "|---|---|---|---|---|---|")
-	for _, row := range r.table {
-		fmt.Fprintln(out, row)
-	}
-	fmt.Fprintln(out)
+func (r *report) printNotes() {
+	fmt.Fprintln(r.out)
 	for _, note := range r.notes {
-		fmt.Fprintln(out, "-", note)
+		fmt.Fprintln(r.out, "-", note)
 	}
 }
 
@@ -65,6 +62,11 @@ func verdict(holds bool) string {
 	return "**no**"
 }
 
+// atMost returns the target and the verdict for a ratio with an upper limit.
+func atMost(cost, limit float64) (target, holds string) {
+	return fmt.Sprintf("at most %g×", limit), verdict(cost <= limit)
+}
+
 const needsLinux = "not measured: needs Linux"
 
 func seconds(d time.Duration) string {
@@ -82,10 +84,14 @@ func times(ratio float64) string { return fmt.Sprintf("%.2f×", ratio) }
 
 func ratio[N ~int64 | ~float64](a, b N) float64 { return float64(a) / float64(b) }
 
-// on spells the times of a run on an engine, or on none.
+// on spells the times of a run on an engine, or on none, and what it wrote.
 func (u usage) on(e engine) string {
+	text := fmt.Sprintf("%s (CPU %s", seconds(u.wall), seconds(u.cpu))
 	if _, served := e.(*postgres); served && u.machine > 0 {
-		return fmt.Sprintf("%s (CPU %s; machine %s)", seconds(u.wall), seconds(u.cpu), seconds(u.machine))
+		text += "; machine " + seconds(u.machine)
 	}
-	return fmt.Sprintf("%s (CPU %s)", seconds(u.wall), seconds(u.cpu))
+	if u.written > 0 {
+		return fmt.Sprintf("%s), %.1f MiB written", text, float64(u.written)/(1<<20))
+	}
+	return text + ")"
 }

@@ -48,14 +48,20 @@ func (b *bench) tidemarkAt(s *site, args ...string) command {
 type counts struct {
 	Inserted  int   `json:"inserted"`
 	Updated   int   `json:"updated"`
+	Deleted   int   `json:"deleted"`
 	BytesRead int64 `json:"bytes_read"`
 }
 
-// loadNext has Tidemark load the supplier's next file, and checks what it says it did.
+// loadNext has Tidemark load the supplier's next file.
 func (b *bench) loadNext(ctx context.Context, s *site, f supplier, inserts, updates int, watchMemory bool) (usage, error) {
 	if _, err := f.next(inserts, updates); err != nil {
 		return usage{}, err
 	}
+	return b.loadExpecting(ctx, s, counts{Inserted: inserts, Updated: updates}, watchMemory)
+}
+
+// loadExpecting has Tidemark load what has landed, and checks what it says it did to the table.
+func (b *bench) loadExpecting(ctx context.Context, s *site, want counts, watchMemory bool) (usage, error) {
 	load := b.tidemarkAt(s, "load", "--json")
 	load.watchMemory = watchMemory
 	used, err := load.run(ctx)
@@ -63,8 +69,8 @@ func (b *bench) loadNext(ctx context.Context, s *site, f supplier, inserts, upda
 		return used, err
 	}
 	got, err := sumCounts(used.stdout)
-	if err == nil && (got.Inserted != inserts || got.Updated != updates) {
-		err = fmt.Errorf("want %d inserts and %d updates, got %+v", inserts, updates, got)
+	if want.BytesRead = got.BytesRead; err == nil && got != want {
+		err = fmt.Errorf("want %+v, got %+v", want, got)
 	}
 	return used, err
 }
@@ -75,9 +81,32 @@ func sumCounts(lines string) (sum counts, err error) {
 		if err := json.Unmarshal([]byte(line), &c); err != nil {
 			return sum, err
 		}
-		sum = counts{sum.Inserted + c.Inserted, sum.Updated + c.Updated, sum.BytesRead + c.BytesRead}
+		sum = counts{sum.Inserted + c.Inserted, sum.Updated + c.Updated, sum.Deleted + c.Deleted, sum.BytesRead + c.BytesRead}
 	}
 	return sum, nil
+}
+
+// countWrites adds to a run's usage what it wrote to the site's database.
+func (s *site) countWrites(ctx context.Context, run func() (usage, error)) (usage, error) {
+	before, err := s.on.bytesWritten(ctx)
+	if err != nil {
+		return usage{}, err
+	}
+	used, err := run()
+	if err != nil {
+		return used, err
+	}
+	after, err := s.on.bytesWritten(ctx)
+	used.written = after - before
+	return used, err
+}
+
+func (s *site) expectDigest(ctx context.Context, want digest) error {
+	got, err := digestOf(ctx, s.on, s.url, "transactions")
+	if err == nil && got != want {
+		err = fmt.Errorf("the table is %+v, not %+v", got, want)
+	}
+	return err
 }
 
 func (s *site) expectRows(ctx context.Context, want int) error {
