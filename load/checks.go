@@ -15,15 +15,20 @@ import (
 // This file gathers the facts by which a batch judges staged rows. The verdicts are in package plan.
 
 // judgeTies returns why a staged version must be held for its duplicate keys, or nil.
-func (st *stager) judgeTies(next ledger.Version) (*ledger.Hold, error) {
-	if !st.batch.TiesMayHold(next) {
+func (st *stager) judgeTies(r *plan.Reading) (*ledger.Hold, error) {
+	if !st.batch.TiesMayHold(r.Version) {
 		return nil, nil
 	}
-	ties, err := findTies(st.session.db, st.tableOf(next), []ledger.Version{next})
-	if err != nil || len(ties) == 0 {
-		return nil, err
+	if r.Ties == nil {
+		ties, err := findTies(st.session.db, st.tableOf(r.Version), []ledger.Version{r.Version})
+		if err != nil {
+			return nil, err
+		}
+		if r.Ties = (&plan.Ties{Version: r.Version.ID}); len(ties) > 0 {
+			r.Ties = &ties[0]
+		}
 	}
-	return st.batch.JudgeTies(next, ties[0]), nil
+	return st.batch.JudgeTies(r.Version, *r.Ties), nil
 }
 
 // guard returns why a staged delivery is probably a mistake, or nil.
@@ -123,9 +128,10 @@ func findTies(db *state.DB, table *sqlgen.Table, staged []ledger.Version) (ties 
 
 // checkTies counts the rows that tie within each of some versions, and looks for keys that the parts of a snapshot share.
 func checkTies(db *state.DB, table *sqlgen.Table, batch *plan.Batch, versions, parts []ledger.Version) error {
-	ties, err := findTies(db, table, versions)
+	known, unknown := batch.KnownTies(versions)
+	found, err := findTies(db, table, unknown)
 	if err == nil {
-		err = batch.CountTies(ties)
+		err = batch.CountTies(append(known, found...))
 	}
 	if err != nil || len(parts) == 0 {
 		return err

@@ -22,6 +22,8 @@ type buffers struct {
 	lineage [5]cell.Vector
 	keep    []bool
 	noNulls []bool
+	// distinct watches the rows of the present file that are staged.
+	distinct plan.Distinct
 }
 
 // parse streams a file's rows into the stager's table, and fills in the reading as it goes.
@@ -29,6 +31,7 @@ func (st *stager) parse(file ledger.File, r *plan.Reading) (err error) {
 	s := st.session
 	sc := &screen{Decoder: s.source.Decoder, erased: s.erased, version: &r.Version}
 	source := Source{Schema: s.source.Schema, Decoder: sc}
+	st.buffers.distinct.Reset(s.source.Schema)
 	r.Version.Hash, r.Version.Size, err = st.consume(file, func(m *meter) error {
 		summary, err := source.Scan(s.ctx, file.Path, m, func(chunk *csvfile.Chunk) error {
 			st.progress.Bytes = st.fileStart + m.bytes.Load()
@@ -51,6 +54,9 @@ func (st *stager) parse(file ledger.File, r *plan.Reading) (err error) {
 		r.Version.Skipped += summary.Skipped
 		return err
 	})
+	if st.buffers.distinct.Proved() {
+		r.Ties = &plan.Ties{Version: r.Version.ID}
+	}
 	return err
 }
 
@@ -98,6 +104,7 @@ func (st *stager) appendRows(chunk *csvfile.Chunk, sc *screen, r *plan.Reading) 
 			b.vectors[i].Keep(b.keep)
 		}
 	}
+	b.distinct.Add(b.vectors)
 	return st.session.conn.Copy(st.session.ctx, st.tableOf(r.Version), b.vectors)
 }
 

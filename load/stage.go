@@ -169,7 +169,7 @@ func (st *stager) read(intake *plan.Intake, part plan.Part) (err error) {
 		}
 		return err
 	}
-	hold, err := st.judgeTies(r.Version)
+	hold, err := st.judgeTies(&r)
 	if err != nil {
 		return err
 	}

@@ -55,6 +55,8 @@ type Batch struct {
 
 	// accepted holds, by the ID of each version that was accepted, the path's version before it.
 	accepted map[int64]ledger.Version
+	// ties holds, by ID, those of the accepted versions that were known by then.
+	ties map[int64]*Ties
 	// carried holds the IDs of the stored versions whose rows were converted.
 	carried map[int64]bool
 	// displaced lists the parts of snapshots that were accepted, and then superseded in this same batch.
@@ -82,7 +84,7 @@ func (p *Plan) NewBatch(before State, group Group) *Batch {
 	b := &Batch{
 		Ledger: before.planned.Clone(), plan: p, source: p.in.Source, mode: p.in.Mode, Window: p.in.Window,
 		before: before, group: group, arrivals: before.skipped, Sample: group.Sample, accepted: map[int64]ledger.Version{},
-		judgedAgainst: map[string]string{}, reconsidered: map[string]Delivery{}, carried: map[int64]bool{},
+		judgedAgainst: map[string]string{}, reconsidered: map[string]Delivery{}, carried: map[int64]bool{}, ties: map[int64]*Ties{},
 	}
 	if b.source.Snapshot {
 		last := b.Ledger.AppliedSnapshot(p.order)
@@ -135,6 +137,8 @@ type Reading struct {
 	Version  ledger.Version
 	Arrivals ledger.Arrivals
 	Findings Findings
+	// Ties is nil if the database has yet to be asked for them.
+	Ties *Ties
 }
 
 // accept puts a version that was read whole into the ledger.
@@ -142,7 +146,7 @@ func (b *Batch) accept(file ledger.File, r Reading) {
 	next := r.Version
 	replaced := b.Ledger.Entry(file.Path).Latest()
 	same := replaced.Hash == next.Hash
-	b.accepted[next.ID] = replaced
+	b.accepted[next.ID], b.ties[next.ID] = replaced, r.Ties
 	b.Ledger.Add(next, same || !b.source.Appends())
 	if !same {
 		b.leaveTimeline(next.Path)

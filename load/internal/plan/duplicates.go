@@ -54,6 +54,18 @@ func (b *Batch) NeedTiesOf(staged []ledger.Version) []ledger.Version {
 	return slices.DeleteFunc(slices.Clone(staged), func(v ledger.Version) bool { return !b.mayTie(v) })
 }
 
+// KnownTies returns the ties that were found while some versions were read, and the versions to ask the database about.
+func (b *Batch) KnownTies(versions []ledger.Version) (known []Ties, unknown []ledger.Version) {
+	for _, v := range versions {
+		if t := b.ties[v.ID]; t == nil {
+			unknown = append(unknown, v)
+		} else if t.Merged > 0 {
+			known = append(known, *t)
+		}
+	}
+	return known, unknown
+}
+
 // CountTies counts the merged rows, and warns of those that differ from their winner.
 // Stored rows cannot be held, so it refuses those that duplicate_keys would hold.
 func (b *Batch) CountTies(all []Ties) error {
