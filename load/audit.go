@@ -17,7 +17,9 @@ import (
 func (st *stager) hashHeld(intake *plan.Intake) error {
 	defer func(read int64) { st.progress.Bytes = read }(st.progress.Bytes)
 	for _, file := range intake.Unhashed() {
-		if hash, err := st.hash(file); err == nil {
+		if hash, known := st.hashes[file]; known {
+			intake.Hashed(file.Path, hash)
+		} else if hash, err := st.hash(file); err == nil {
 			intake.Hashed(file.Path, hash)
 		} else if !concernsOneFile(err) {
 			return err
@@ -53,7 +55,7 @@ func (p *share) recordWithdrawnKeys() error {
 	var version int64
 	scanner, keys := newRowScanner(key, 1, &version), store.NewRecords(db.Tables.WithdrawnKeys)
 	for _, loss := range p.audit.Losses {
-		args := sqlgen.Args{"versions": slices.Sorted(maps.Keys(loss.Entries)), "successors": loss.New}
+		args := sqlgen.Args{"versions": slices.Sorted(maps.Keys(loss.Entries)), "successors": loss.New, "byRank": loss.ByRank}
 		err := db.Query("withdrawn-keys", args, func(rows *sql.Rows) error {
 			err := scanner.scan(rows)
 			keys.Add(db.Tables.Name, loss.Entries[version], int64(keys.Len()+1), joinKey(scanner.row(0).pick(key, source.Key)))

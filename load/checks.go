@@ -31,13 +31,38 @@ func (st *stager) judgeTies(r *plan.Reading) (*ledger.Hold, error) {
 	return st.batch.JudgeTies(r.Version, *r.Ties), nil
 }
 
+// compareRewrites answers the guards of many small files in one query.
+func (st *stager) compareRewrites(intakes []*plan.Intake) (plan.Overlaps, error) {
+	var old, all []ledger.Version
+	for _, intake := range intakes {
+		if !intake.MayWait() {
+			continue
+		}
+		if c, guarded := intake.Baseline(); guarded {
+			old, all = append(old, c.Old...), append(append(all, c.Old...), c.New...)
+		}
+	}
+	if len(old) < 2 {
+		return nil, nil
+	}
+	found := plan.Overlaps{}
+	args := sqlgen.Args{"rows": st.locate(all), "lastOld": slices.Max(ledger.IDs(old))}
+	return found, st.session.db.Query("compare-rewrites", args, func(rows *sql.Rows) error {
+		var versions plan.Pair
+		var keys plan.Overlap
+		err := rows.Scan(&versions.Earlier, &versions.Later, &keys.Old, &keys.New, &keys.Dropped)
+		found[versions] = keys
+		return err
+	})
+}
+
 // guard returns why a staged delivery is probably a mistake, or nil.
-func (st *stager) guard(intake *plan.Intake) (*ledger.Hold, error) {
+func (st *stager) guard(intake *plan.Intake, compared plan.Overlaps) (*ledger.Hold, error) {
 	if past, isPast := intake.Past(); isPast {
 		return st.guardPast(intake, past)
 	}
 	if c, guarded := intake.Baseline(); guarded {
-		keys, err := st.compareKeys(c)
+		keys, err := st.compareKeys(c, compared)
 		return intake.Guard(keys), err
 	}
 	for _, earlier := range intake.Predecessors() {
@@ -61,15 +86,18 @@ func (st *stager) compareWithPredecessor(earlier plan.Delivery, c plan.Compariso
 			return keys, err
 		}
 	}
-	if keys, err = st.compareKeys(c); err != nil {
+	if keys, err = st.compareKeys(c, nil); err != nil {
 		return keys, err
 	}
 	return keys, scratch.discard(c.Old...)
 }
 
-func (st *stager) compareKeys(c plan.Comparison) (keys plan.Overlap, err error) {
+func (st *stager) compareKeys(c plan.Comparison, compared plan.Overlaps) (keys plan.Overlap, err error) {
 	if keys, pruned, err := st.comparePrunedKeys(c); pruned || err != nil {
 		return keys, err
+	}
+	if keys, found := compared.Of(c); found {
+		return keys, nil
 	}
 	args := sqlgen.Args{"old": st.locate(c.Old), "new": st.locate(c.New), "countNew": c.CountNew}
 	err = st.session.db.QueryRow("compare-keys", args, &keys.Old, &keys.New, &keys.Dropped)

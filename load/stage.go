@@ -1,7 +1,6 @@
 package load
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -29,6 +28,12 @@ type stager struct {
 	buffers buffers
 	pruned  prunedRows
 	splicer splicer
+	// unjudged holds the deliveries that are staged and await their verdicts, in order.
+	unjudged []*plan.Intake
+	// unwanted lists the versions whose rows and rejects are yet to be taken back.
+	unwanted []ledger.Version
+	// hashes holds those of the unjudged files that were at fault, and yet were read to their end.
+	hashes map[ledger.File]string
 
 	progress Progress
 	// fileStart is the progress at which the present file began.
@@ -48,6 +53,9 @@ func (st *stager) stageAll(deliveries []plan.Delivery) error {
 		if err := st.stage(d); err != nil {
 			return err
 		}
+	}
+	if err := st.judge(); err != nil {
+		return err
 	}
 	for d, again := st.batch.Reconsider(); again; d, again = st.batch.Reconsider() {
 		st.progress.TotalBytes += d.Size()
@@ -74,7 +82,7 @@ func withPath(path string, err error) error {
 // maxReads is how often a file that keeps changing is read before it is held.
 const maxReads = 3
 
-// stage applies a delivery whole, or holds it whole.
+// stage reads a delivery. A small file is judged with those that follow it, since a statement costs more than the file does.
 func (st *stager) stage(d plan.Delivery) error {
 	if err := st.openSplicer(); err != nil {
 		return err
@@ -85,20 +93,36 @@ func (st *stager) stage(d plan.Delivery) error {
 			return withPath(part.Path, err)
 		}
 	}
-	hold, err := st.guard(intake)
-	if err == nil {
-		err = st.discard(intake.Close(hold)...)
+	if st.unjudged = append(st.unjudged, intake); intake.MayWait() && len(st.unjudged) < plan.MaxTogether {
+		return nil
 	}
-	if err == nil {
-		err = st.hashHeld(intake)
+	return st.judge()
+}
+
+// judge applies each staged delivery whole, or holds it whole.
+func (st *stager) judge() error {
+	compared, err := st.compareRewrites(st.unjudged)
+	if err != nil {
+		return err
 	}
-	if err == nil {
+	for _, intake := range st.unjudged {
+		hold, err := st.guard(intake, compared)
+		if err == nil {
+			st.unwanted = append(st.unwanted, intake.Close(hold)...)
+			err = st.hashHeld(intake)
+		}
+		if err != nil {
+			return withPath(intake.Path(), err)
+		}
+	}
+	if err = st.discard(st.unwanted...); err == nil {
 		err = st.spliceDue()
 	}
-	if err != nil {
-		return withPath(d.Path(), err)
+	if err != nil && len(st.unjudged) == 1 {
+		err = withPath(st.unjudged[0].Path(), err)
 	}
-	return nil
+	st.unjudged, st.unwanted, st.hashes = nil, nil, nil
+	return err
 }
 
 // stagePart reads a file, and tries again if it changes meanwhile.
@@ -150,7 +174,7 @@ func concernsOneFile(err error) bool {
 	return isHold
 }
 
-// read makes one attempt at a file. Unless the intake takes the file, it leaves none of its rows behind.
+// read makes one attempt at a file. Unless the intake takes the file, its rows are unwanted.
 func (st *stager) read(intake *plan.Intake, part plan.Part) (err error) {
 	var hash string
 	if intake.NeedsHash(part) {
@@ -165,7 +189,7 @@ func (st *stager) read(intake *plan.Intake, part plan.Part) (err error) {
 	r := plan.Reading{Version: next}
 	if err := st.parse(part.File, &r); err != nil {
 		if concernsOneFile(err) {
-			return cmp.Or(st.discard(r.Version), err)
+			st.unwanted = append(st.unwanted, r.Version)
 		}
 		return err
 	}
@@ -175,13 +199,14 @@ func (st *stager) read(intake *plan.Intake, part plan.Part) (err error) {
 	}
 	if hold != nil {
 		intake.Hold(part.File, *hold)
-		return st.discard(r.Version)
+		st.unwanted = append(st.unwanted, r.Version)
+		return nil
 	}
 	intake.Read(part.File, r)
 	return nil
 }
 
-// discard takes back the rows and rejects of versions that are not accepted, which are all of one delivery.
+// discard takes back the rows and rejects of versions that are not accepted, and whose rows are all in one table.
 func (st *stager) discard(versions ...ledger.Version) error {
 	var withRows, withRejects []int64
 	table := st.into
@@ -215,12 +240,14 @@ type meter struct {
 	from   io.Reader
 	digest hash.Hash
 	bytes  atomic.Int64
+	ended  atomic.Bool
 }
 
 func (m *meter) Read(p []byte) (int, error) {
 	n, err := m.from.Read(p)
 	m.digest.Write(p[:n])
 	m.bytes.Add(int64(n))
+	m.ended.Store(err == io.EOF) //nolint:errorlint // Only the bare value is a good end.
 	return n, err
 }
 
@@ -241,5 +268,12 @@ func (st *stager) consume(file ledger.File, use func(*meter) error) (hash string
 		_, err = io.Copy(io.Discard, m)
 	}
 	st.progress.Bytes = st.fileStart + m.bytes.Load()
-	return hex.EncodeToString(m.digest.Sum(nil)), m.bytes.Load(), err
+	hash = hex.EncodeToString(m.digest.Sum(nil))
+	if err != nil && m.ended.Load() && m.bytes.Load() == file.Size {
+		if st.hashes == nil {
+			st.hashes = map[ledger.File]string{}
+		}
+		st.hashes[file] = hash
+	}
+	return hash, m.bytes.Load(), err
 }

@@ -110,11 +110,12 @@ func (l *Ledger) RemovePath(path string) { delete(l.entries, path) }
 
 // SetUnread records why a path's present content is not applied. While the
 // state stays the same, so do the ID and the time at which it began.
+// Otherwise a version without an ID gets the next.
 func (l *Ledger) SetUnread(v Version) {
 	e := l.entries[v.Path]
 	if e.Unread.State == v.State {
 		v.ID, v.RunID, v.At = e.Unread.ID, e.Unread.RunID, e.Unread.At
-	} else {
+	} else if v.ID == 0 {
 		v.ID = l.NewID()
 	}
 	e.Unread = v

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tidemark/tidemark/load/internal/ledger"
@@ -20,6 +21,32 @@ type Loss struct {
 	// Entries holds the entry of each old version's ending, by the version's ID.
 	Entries map[int64]int64
 	New     []int64
+	// ByRank is set if the versions are those of several paths, which their rows' ranks tell apart.
+	ByRank bool
+
+	// rows counts those of the old versions, and moved is set unless they are sure to have the rank of the new one.
+	rows  int64
+	moved bool
+}
+
+// maxLostRows bounds the memory that the keys of combined losses take.
+const maxLostRows = 100_000
+
+// combine joins the losses of rewritten files, so that they take few queries.
+func combine(losses []*Loss) (combined []Loss) {
+	open := -1
+	for _, loss := range losses {
+		if loss.moved {
+			combined = append(combined, *loss)
+		} else if open < 0 || len(combined[open].Entries) >= MaxTogether || combined[open].rows+loss.rows > maxLostRows {
+			open, combined = len(combined), append(combined, *loss)
+		} else {
+			all := &combined[open]
+			maps.Copy(all.Entries, loss.Entries)
+			all.New, all.rows, all.ByRank = append(all.New, loss.New...), all.rows+loss.rows, true
+		}
+	}
+	return combined
 }
 
 // Audit works out which contents cease to count, once the reading has ended. It
@@ -39,7 +66,8 @@ func (b *Batch) Audit() (a Audit) {
 		rewritten[v.Path] = true
 	}
 	last := b.lastSnapshot()
-	losses := map[string]Loss{}
+	var losses []*Loss
+	byGroup := map[string]*Loss{}
 	for _, v := range was {
 		heir, stays := heirs[v.ID]
 		if v.Hash == "" || heir.State == ledger.Applied || heir.State == v.State {
@@ -60,12 +88,15 @@ func (b *Batch) Audit() (a Audit) {
 		if b.source.Snapshot {
 			group = ""
 		}
-		if _, begun := losses[group]; !begun {
-			losses[group] = Loss{Entries: map[int64]int64{}, New: b.successors(v, last)}
-			a.Losses = append(a.Losses, losses[group])
+		loss := byGroup[group]
+		if loss == nil {
+			loss = &Loss{Entries: map[int64]int64{}, New: b.successors(v, last)}
+			byGroup[group], losses = loss, append(losses, loss)
 		}
-		losses[group].Entries[v.ID] = ending.Entry
+		loss.Entries[v.ID], loss.rows = ending.Entry, loss.rows+v.Accepted
+		loss.moved = loss.moved || len(loss.New) == 0 || b.Ledger.Entry(v.Path).Latest().Rank != v.Rank
 	}
+	a.Losses = combine(losses)
 	for _, v := range fresh {
 		if v.State == ledger.Superseded && v.Hash != "" {
 			a.Endings = append(a.Endings, b.end(v, ledger.Superseded, last))

@@ -38,6 +38,8 @@ func TestAuditTellsWhatCeasesToCount(t *testing.T) {
 		"a new file":           {plain, Incremental, "1a=x", "1a=x 2b=y", ""},
 		"a reread":             {plain, Incremental, "1a=x", "2a=x", "2 from 1"},
 		"a rewrite":            {plain, Incremental, "1a=x", "2a=y", "1 replaced(run), [1] to [2]"},
+		"two rewrites":         {plain, Incremental, "1a=x 2b=x", "3a=y 4b=y", "1 replaced(run), 2 replaced(run), [1 2] to [3 4]"},
+		"two forgotten files":  {plain, FullReload, "1a=x 2b=x", "", "1 withdrawn(run), 2 withdrawn(run), [1] to [], [2] to []"},
 		"an appended rewrite":  {plain, Incremental, "1a=x", "1a=x 2a=y", ""},
 		"forgotten appendings": {plain, FullReload, "1a=x 2a=y", "3a=y", "1 withdrawn(run), [1] to [3], 3 from 2"},
 		"a withdrawal":         {plain, Withdraw, "1a=x 2a=y", "", "1 withdrawn(run), 2 withdrawn(run), [1 2] to []"},

@@ -66,6 +66,20 @@ type Overlap struct {
 	Old, New, Dropped int64
 }
 
+// Overlaps answers the comparisons of many rewritten files, by the first and
+// the last version that has rows of a rank. A path's versions share their rank.
+type Overlaps map[Pair]Overlap
+
+// Of returns the answer to a comparison. There is none if the stored rows have yet to follow the path to a new rank.
+func (o Overlaps) Of(c Comparison) (Overlap, bool) {
+	versions := Pair{c.Old[0].ID, c.New[0].ID}
+	if c.New[0].Accepted == 0 {
+		versions.Later = versions.Earlier
+	}
+	keys, found := o[versions]
+	return keys, found
+}
+
 // whole reports whether the delivery would be applied, but for the guards.
 func (in *Intake) whole() bool { return in.fault == nil && len(in.readings) > 0 }
 

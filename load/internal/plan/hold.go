@@ -52,6 +52,9 @@ func (in *Intake) record(file ledger.File, why ledger.Hold, hash string) {
 	v := b.newVersion(file.Path, ledger.Held)
 	v.Size, v.Stamp, v.Hash, v.Floor, v.Hold = file.Size, file.Stamp, hash, b.plan.markFor(b.Ledger.Entry(file.Path)), why
 	v.Hold.Basis = in.basisOf(why.Cause)
+	if !b.source.Snapshot && len(in.readings) > 0 {
+		v.ID = in.readings[0].Version.ID // Holds are listed by ID, and later files may have been held meanwhile.
+	}
 	b.Ledger.SetUnread(v)
 }
 

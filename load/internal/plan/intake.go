@@ -49,6 +49,9 @@ func (b *Batch) Open(d Delivery) *Intake {
 	return in
 }
 
+// Path stands for the delivery in messages.
+func (in *Intake) Path() string { return in.delivery.Path() }
+
 // unused reports whether the delivery's rows go nowhere, so that each part stands alone.
 func (in *Intake) unused() bool { return in.superseded && !keepsPast(in.batch.source) }
 
@@ -143,6 +146,19 @@ func (b *Batch) leaveUnchanged(file ledger.File) {
 // Read takes a part that was read whole, and is valid by itself.
 func (in *Intake) Read(file ledger.File, r Reading) {
 	in.files, in.readings = append(in.files, file), append(in.readings, r)
+}
+
+const (
+	// MaxTogether is how many files share a statement that lists two versions of each.
+	MaxTogether = 500
+	// smallFile is the number of rows below which a statement costs more than the file.
+	smallFile = 1000
+)
+
+// MayWait reports whether later deliveries may be staged before this one is
+// guarded and closed. They must still be closed in order.
+func (in *Intake) MayWait() bool {
+	return !in.batch.source.Snapshot && (len(in.readings) == 0 || in.readings[0].Version.Accepted < smallFile)
 }
 
 // versions returns what the delivery would leave applied: the parts that were
