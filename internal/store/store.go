@@ -45,6 +45,10 @@ type Conn interface {
 	// Copy appends rows to a table by the bulk path. The vectors match the
 	// table's columns in number and order.
 	Copy(ctx context.Context, table *sqlgen.Table, vectors []cell.Vector) error
+	// Fetch passes the rows of one file version to each, a batch at a time and in no particular order. The vectors
+	// match the table's columns, and are valid until each returns, which must not use the connection.
+	// After any error, even one of each, the transaction must be rolled back.
+	Fetch(ctx context.Context, table *sqlgen.Table, version int64, each func([]cell.Vector) error) error
 	// Merge brings the target in line with the pending file versions.
 	Merge(ctx context.Context, source *sqlgen.Source) (Changes, error)
 	Close() error

@@ -95,6 +95,10 @@ func (c *conn) Copy(ctx context.Context, table *sqlgen.Table, vectors []cell.Vec
 	return c.step("copy into "+table.Name.Name, func() error { return c.Conn.Copy(ctx, table, vectors) })
 }
 
+func (c *conn) Fetch(ctx context.Context, table *sqlgen.Table, version int64, each func([]cell.Vector) error) error {
+	return c.step("fetch from "+table.Name.Name, func() error { return c.Conn.Fetch(ctx, table, version, each) })
+}
+
 func (c *conn) Merge(ctx context.Context, source *sqlgen.Source) (changes store.Changes, err error) {
 	err = c.step("merge", func() (err error) {
 		changes, err = c.Conn.Merge(ctx, source)
