@@ -36,7 +36,7 @@ func writeDeliveries(dir string, rows int) (d *deliveries, err error) {
 		return delivery{path, want}
 	}
 	first, added := newExport(rows), onePercent(rows)
-	edited, edits := first.edited()
+	edited, edits := first.edited(0)
 	d = &deliveries{
 		first:    write("first", first, counts{Inserted: rows}),
 		grown:    write("grown", newExport(rows+added), counts{Inserted: added}),
@@ -129,7 +129,7 @@ func (b *bench) snapshotMemory(ctx context.Context, on engine) error {
 	var firstRuns, secondRuns [2]usage
 	for i, rows := range sizes {
 		original := newExport(rows)
-		edited, edits := original.edited()
+		edited, edits := original.edited(0)
 		first := delivery{filepath.Join(b.dir, "first.csv"), counts{Inserted: rows}}
 		second := delivery{filepath.Join(b.dir, "second.csv"), edits}
 		err := errors.Join(original.write(first.path), edited.write(second.path))

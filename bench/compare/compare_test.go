@@ -75,7 +75,8 @@ func TestRowsOnPostgres(t *testing.T) {
 	if postgresBinaries() == "" {
 		testenv.Missing(t, "postgres", "install PostgreSQL's server programs")
 	}
-	expectTable(t, "postgres", "load,memory,huge,snapshots", "fsync on", "5 updates, PostgreSQL", "1,000 rows: ", "the target: ", "the first: ")
+	expectTable(t, "postgres", "load,changes,memory,storage,huge", "fsync on", "5 updates, PostgreSQL", "MiB written", "the first load: ",
+		"1,000 rows: ", "a second snapshot", "2 daily snapshots of 40 rows", "the target: ")
 }
 
 func TestRowsWithoutDatabase(t *testing.T) {
@@ -96,7 +97,7 @@ func TestHandWrittenLoadFollowsTheSameRules(t *testing.T) {
 		check(t, os.WriteFile(filepath.Join(b.dir, name), []byte(text), 0o644))
 		return filepath.Join(b.dir, name)
 	}
-	c := course{on: duck{}, first: write("1.csv", "1 2 new U", "1 1 old I", "2 2 kept I", "3 2 doomed I", "4 2 absent D", "5 2 old I")}
+	c := course{on: duck{}, titles: []string{"first", "later"}, first: write("1.csv", "1 2 new U", "1 1 old I", "2 2 kept I", "3 2 doomed I", "4 2 absent D", "5 2 old I")}
 	c.later = []string{write("2.csv", "2 1 stale U", "3 3 doomed D", "5 3 new U")}
 	ours, err := b.runCourse(t.Context(), c, b.tidemarkContender())
 	check(t, err)

@@ -28,14 +28,16 @@ func onePercent(rows int) int { return max(rows/100, 1) }
 
 // edited changes 1% of the rows, chosen at random. A tenth of the changes are
 // inserts and a tenth are deletes, so that the lines after them shift.
-func (e export) edited() (export, counts) {
-	random := rand.New(rand.NewPCG(2, 0))
+func (e export) edited(seed int) (export, counts) {
+	random := rand.New(rand.NewPCG(2, uint64(seed)))
 	changes := onePercent(len(e))
 	made := counts{Inserted: changes / 10, Deleted: changes / 10, Updated: changes - changes/10*2}
 	chosen := map[int]int{} // from a row's index to the number of its change
 	for len(chosen) < changes {
 		i := random.IntN(len(e))
-		if _, taken := chosen[i]; !taken {
+		inserts := len(chosen) < made.Inserted
+		crowded := i+1 < len(e) && e[i+1].key == e[i].key+1
+		if _, taken := chosen[i]; !taken && (!inserts || !crowded) {
 			chosen[i] = len(chosen)
 		}
 	}
@@ -44,10 +46,10 @@ func (e export) edited() (export, counts) {
 		switch n, changed := chosen[i]; {
 		case !changed:
 			next = append(next, r)
-		case n < made.Updated:
-			next = append(next, exportRow{r.key, r.revision + 1})
-		case n < made.Updated+made.Inserted:
+		case n < made.Inserted:
 			next = append(next, r, exportRow{key: r.key + 1})
+		case n < made.Inserted+made.Updated:
+			next = append(next, exportRow{r.key, r.revision + 1})
 		} // and the other changes leave the row out
 	}
 	return next, made

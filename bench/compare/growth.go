@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"time"
 
 	"github.com/tidemark/tidemark/internal/words"
 )
@@ -92,13 +93,16 @@ func (b *bench) huge(ctx context.Context, on engine) error {
 	defer s.remove()
 	rows, added := b.scaled(b.hugeRows), b.scaled(5_000_000)
 	f := &feed{dir: s.inbox()}
+	var filling time.Duration
 	for f.keys < rows {
-		_, err := b.loadNext(ctx, s, f, min(rows-f.keys, b.scaled(10_000_000)), 0, false)
+		used, err := b.loadNext(ctx, s, f, min(rows-f.keys, b.scaled(10_000_000)), 0, false)
 		if err := errors.Join(err, os.RemoveAll(s.inbox())); err != nil {
 			return err
 		}
-		log.Printf("%s of %s rows", words.Count(f.keys), words.Count(rows))
+		filling += used.wall
+		log.Printf("%s of %s rows, after %s", words.Count(f.keys), words.Count(rows), seconds(filling))
 	}
+	b.add(row{work: fmt.Sprintf("Filling a table with %s rows in %s, %s", words.Count(rows), words.Plural(f.files, "run"), on.name()), ours: seconds(filling)})
 	if err := on.rest(ctx, s.url); err != nil {
 		return err
 	}
@@ -114,6 +118,6 @@ func (b *bench) huge(ctx context.Context, on engine) error {
 		work: fmt.Sprintf("%s new rows into %s, %s", words.Count(added), words.Count(rows), on.name()),
 		ours: used.on(on) + "; the process peaks at " + mebibytes(used.peak),
 	})
-	b.add(row{work: "Storage of Tidemark's own tables after it", ours: mebibytes(own), against: "the target: " + mebibytes(target), ratio: times(ratio(own, target))})
+	b.add(row{work: "Storage of Tidemark's own tables after it, " + on.name(), ours: mebibytes(own), against: "the target: " + mebibytes(target), ratio: times(ratio(own, target))})
 	return nil
 }

@@ -33,7 +33,7 @@ type options struct {
 	snapshots   int
 }
 
-const defaultRows = "parse,load,dlt,sling,changes,growth,memory,idle,month,scd2,sim,gen"
+const defaultRows = "parse,load,dlt,sling,changes,growth,memory,idle,month,scd2,storage,sim,gen"
 
 func parseOptions(args []string) (o options, err error) {
 	cache, _ := os.UserCacheDir() // without one, the default is a relative path
@@ -89,12 +89,14 @@ type experiment struct {
 var experiments = []experiment{
 	{"parse", false, (*bench).parse},
 	{"load,dlt,sling", true, (*bench).race},
+	{"dlt,sling", true, (*bench).keyedRace},
 	{"changes", true, (*bench).changes},
 	{"growth,memory", true, (*bench).growth},
 	{"memory", true, (*bench).snapshotMemory},
 	{"idle", true, (*bench).idle},
 	{"month", true, (*bench).month},
 	{"scd2", true, (*bench).scd2},
+	{"storage", true, (*bench).storage},
 	{"sim", false, (*bench).sim},
 	{"gen", false, (*bench).gen},
 	{"huge", true, (*bench).huge},

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"log"
 	"os"
@@ -12,11 +13,11 @@ import (
 
 // peers returns those of dlt and Sling that are wanted and can be installed.
 // Each is told which file is new, and makes its first load a plain append to a
-// table with no key: their fastest way to the same table.
-func (b *bench) peers(ctx context.Context, on engine) (peers []contender) {
+// table with no key. If keyed, it then runs the statements of keepNewest.
+func (b *bench) peers(ctx context.Context, on engine, keyed bool) (peers []contender) {
 	for _, peer := range []struct {
 		row   string
-		setUp func(engine) (contender, error)
+		setUp func(on engine, keyed bool) (contender, error)
 	}{{"dlt", b.dlt}, {"sling", b.sling}} {
 		if !b.wants(peer.row) {
 			continue
@@ -24,17 +25,17 @@ func (b *bench) peers(ctx context.Context, on engine) (peers []contender) {
 		var who contender
 		err := b.installPeers(ctx)
 		if err == nil {
-			who, err = peer.setUp(on)
+			who, err = peer.setUp(on, keyed)
 		}
 		if err != nil {
 			log.Print(err)
 			b.add(row{work: peer.row + ", " + on.name(), verdict: "not run: it could not be installed"})
 			continue
 		}
-		who.limit = b.peerLimit
+		who.limit, who.keyed = b.peerLimit, keyed
 		peers = append(peers, who)
-		b.note("dlt and Sling are told which file is new. Their first load is a plain append, with no primary key " +
-			"and no deduplication; later runs upsert. Their versions are in bench/compare/peers/requirements.txt.")
+		b.note("dlt and Sling are told which file is new. Their first load is a plain append, and later runs upsert. For a key and " +
+			"deduplication, they run a DELETE and add the key after the append. Their versions are in bench/compare/peers/requirements.txt.")
 	}
 	return peers
 }
@@ -65,14 +66,19 @@ func (b *bench) packaged(pattern string) (string, error) {
 	return found[0], nil
 }
 
-func (b *bench) dlt(engine) (contender, error) {
-	return contender{name: "dlt", table: "feed.transactions", load: func(s *site, file string, first bool) command {
+func (b *bench) dlt(on engine, keyed bool) (contender, error) {
+	const table = "feed.transactions"
+	var afterwards []string
+	if keyed {
+		afterwards = []string{keepNewest(on, table)}
+	}
+	return contender{name: "dlt", table: table, load: func(s *site, file string, first bool) command {
 		disposition := "merge"
 		if first {
 			disposition = "append"
 		}
 		return command{
-			args: []string{b.python(), b.peerFile("dlt_load.py"), disposition, file},
+			args: append([]string{b.python(), b.peerFile("dlt_load.py"), disposition, file}, afterwards...),
 			env:  []string{"BENCH_DB=" + s.url, "DLT_DATA_DIR=" + s.dir, "RUNTIME__DLTHUB_TELEMETRY=false"},
 		}
 	}}, nil
@@ -82,7 +88,7 @@ func (b *bench) dlt(engine) (contender, error) {
 const slingColumns = `[{name: transaction_id, type: bigint}, {name: transaction_date, type: datetime}, {name: updated_at, type: datetime},
  {name: amount, type: "decimal(18,2)"}, {name: customer, type: text}, {name: op, type: text}]`
 
-func (b *bench) sling(on engine) (contender, error) {
+func (b *bench) sling(on engine, keyed bool) (contender, error) {
 	program, err := b.packaged("sling_*/bin/sling-*")
 	if err != nil {
 		return contender{}, err
@@ -91,6 +97,11 @@ func (b *bench) sling(on engine) (contender, error) {
 	table := "public.transactions"
 	if on == (duck{}) {
 		table = "main.transactions"
+	}
+	var afterwards []string
+	if keyed {
+		options, _ := json.Marshal(map[string]string{"post_sql": keepNewest(on, table)}) // strings cannot fail
+		afterwards = []string{"--tgt-options", string(options)}
 	}
 	return contender{name: "Sling", table: table, load: func(s *site, file string, first bool) command {
 		mode := []string{"--mode", "incremental", "--primary-key", "transaction_id"}
@@ -103,7 +114,7 @@ func (b *bench) sling(on engine) (contender, error) {
 		}
 		return command{
 			args: slices.Concat([]string{program, "run", "--src-stream", "file://" + file, "--columns", slingColumns,
-				"--tgt-conn", "BENCH_DB", "--tgt-object", table}, mode),
+				"--tgt-conn", "BENCH_DB", "--tgt-object", table}, mode, afterwards),
 			env: []string{
 				"BENCH_DB=" + url, "DUCKDB_PATH=" + duckdb, "DUCKDB_USE_INSTALLED_EXTENSIONS=true",
 				"SLING_HOME_DIR=" + s.dir, "SLING_TEMP_DIR=" + s.dir, "SLING_DISABLE_TELEMETRY=true",

@@ -16,6 +16,8 @@ type contender struct {
 	name, table string
 	// limit bounds each run, if it is set.
 	limit time.Duration
+	// keyed says that the table must have a primary key.
+	keyed bool
 	// load applies a file that has just landed at the site.
 	load func(s *site, file string, first bool) command
 }
@@ -27,18 +29,19 @@ type leg struct {
 	table digest
 }
 
-// course is the work that all contenders do.
+// course is the work that all contenders do: a first load, and any later runs.
 type course struct {
-	on     engine
-	first  string
-	later  []string
-	titles [2]string
-	rows   [2]int
+	on    engine
+	first string
+	later []string
+	// titles and rows have an entry for each leg.
+	titles []string
+	rows   []int
 }
 
 func (b *bench) newCourse(on engine) (c course, err error) {
 	rows, inserts, updates := b.scaled(5_000_000), b.scaled(200_000), b.scaled(5_000)
-	c = course{on: on, rows: [2]int{rows, rows + b.repeat*inserts}, titles: [2]string{
+	c = course{on: on, rows: []int{rows, rows + b.repeat*inserts}, titles: []string{
 		fmt.Sprintf("First load of %s rows, %s", words.Count(rows), on.name()),
 		fmt.Sprintf("Then %s inserts and %s updates, %s", words.Count(inserts), words.Count(updates), on.name()),
 	}}
@@ -59,14 +62,14 @@ func (b *bench) newCourse(on engine) (c course, err error) {
 }
 
 func (b *bench) tidemarkContender() contender {
-	return contender{name: "Tidemark", table: "transactions", load: func(s *site, _ string, _ bool) command {
+	return contender{name: "Tidemark", table: "transactions", keyed: true, load: func(s *site, _ string, _ bool) command {
 		return b.tidemarkAt(s, "load")
 	}}
 }
 
 func nativeContender() (contender, error) {
 	self, err := os.Executable()
-	return contender{name: "hand-written", table: "transactions", load: func(s *site, file string, _ bool) command {
+	return contender{name: "hand-written", table: "transactions", keyed: true, load: func(s *site, file string, _ bool) command {
 		return command{args: []string{self, nativeCommand, s.url, file}}
 	}}, err
 }
@@ -77,14 +80,24 @@ func (b *bench) race(ctx context.Context, on engine) error {
 	if err != nil {
 		return err
 	}
+	rivals, err := b.rivals(ctx, on)
+	if err != nil {
+		return err
+	}
+	return b.compete(ctx, c, rivals)
+}
+
+// compete takes Tidemark and then each rival through a course.
+func (b *bench) compete(ctx context.Context, c course, rivals []contender) error {
 	ours, err := b.runCourse(ctx, c, b.tidemarkContender())
 	if err != nil {
 		return err
 	}
-	if got := [2]int{ours[0].table.rows, ours[1].table.rows}; got != c.rows {
-		return fmt.Errorf("the tables of Tidemark have %v rows, not %v", got, c.rows)
+	for i, want := range c.rows {
+		if got := ours[i].table.rows; got != want {
+			return fmt.Errorf("%s: Tidemark's table has %d rows, not %d", c.titles[i], got, want)
+		}
 	}
-	rivals, err := b.rivals(ctx, on)
 	for _, rival := range rivals {
 		theirs, runErr := b.runCourse(ctx, c, rival)
 		if runErr == nil {
@@ -105,7 +118,7 @@ func (b *bench) rivals(ctx context.Context, on engine) (rivals []contender, err 
 		}
 		rivals = append(rivals, native)
 	}
-	return append(rivals, b.peers(ctx, on)...), nil
+	return append(rivals, b.peers(ctx, on, false)...), nil
 }
 
 // runCourse repeats the first load in new databases, and takes the last of them
@@ -129,7 +142,10 @@ func (b *bench) runCourse(ctx context.Context, c course, who contender) (legs [2
 		return legs, unlessTimeLimit(err)
 	}
 	legs[0].usage = first
-	if legs[0].table, err = digestOf(ctx, c.on, s.url, who.table); err != nil {
+	if legs[0].table, err = digestOf(ctx, c.on, s.url, who.table); err == nil && who.keyed {
+		err = expectPrimaryKey(ctx, s.url)
+	}
+	if err != nil || len(c.later) == 0 {
 		return legs, err
 	}
 	var best usage
@@ -175,6 +191,9 @@ func (b *bench) judge(c course, rival contender, ours, theirs [2]leg) error {
 		nativeMargins[1] = 1
 	}
 	for i, title := range c.titles {
+		if i == 0 && !rival.keyed {
+			title += " (other work: the rival only appends, with no key)"
+		}
 		r := row{work: title, ours: ours[i].on(c.on), against: rival.name + ": " + theirs[i].on(c.on), target: "3× faster"}
 		switch stopped := theirs[i].wall == 0; {
 		case stopped && i > 0 && theirs[0].wall == 0:

@@ -1,4 +1,6 @@
-"""Load one file of transactions with dlt: dlt_load.py append|merge FILE.
+"""Load one file of transactions with dlt: dlt_load.py append|merge FILE [SQL].
+
+Any SQL runs after the load, on dlt's own connection.
 
 BENCH_DB names the database. Arrow tables are dlt's fast path: they skip its
 row-by-row normalizer, and reach both databases as Parquet. For PostgreSQL that
@@ -33,7 +35,7 @@ SETTINGS = {
 }
 
 
-def main(disposition: str, path: str) -> None:
+def main(disposition: str, path: str, afterwards: str = "") -> None:
     os.environ.update(SETTINGS)
     url = os.environ["BENCH_DB"]
     if url.startswith("duckdb:"):
@@ -42,13 +44,17 @@ def main(disposition: str, path: str) -> None:
         destination = dlt.destinations.postgres(url.replace("postgres:", "postgresql:", 1))
     table = csv.read_csv(path, convert_options=csv.ConvertOptions(column_types=COLUMNS))
     parts = [table.slice(start, PART) for start in range(0, len(table), PART)]
-    dlt.pipeline("bench", destination=destination, dataset_name="feed").run(
+    pipeline = dlt.pipeline("bench", destination=destination, dataset_name="feed")
+    pipeline.run(
         iter(parts),
         table_name="transactions",
         primary_key="transaction_id",
         write_disposition=UPSERT if disposition == "merge" else "append",
         loader_file_format="parquet",
     )
+    if afterwards:
+        with pipeline.sql_client() as client:
+            client.execute_sql(afterwards)
 
 
 if __name__ == "__main__":
