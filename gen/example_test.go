@@ -29,6 +29,7 @@ sources:
 	// internal/sharedtables/sql.go
 	// sources.go
 	// stock/postgres_ddl.sql
+	// stock/postgres_first_load.sql
 	// stock/postgres_merge.sql
 	// stock/row.go
 	// stock/source.go

@@ -41,6 +41,8 @@ func namePackages(m *schema.Manifest) []*goPackage {
 	return packages
 }
 
+const firstLoadNote = "A run that creates the table uses these statements in place of the MERGE, in\none transaction. They are faster, since the key is built after the rows."
+
 // emit adds the package's Go and SQL files to files.
 func (p *goPackage) emit(files map[string][]byte, shared *sharedTables) error {
 	if _, err := cell.NewBatch(p.source, ','); err != nil {
@@ -58,6 +60,9 @@ func (p *goPackage) emit(files map[string][]byte, shared *sharedTables) error {
 		// A script cannot include another, so each one repeats the shared tables and runs alone.
 		files[p.name+"/"+string(target)+"_ddl.sql"] = sqlScript(target, "", sqlgen.DDL(target, p.source)...)
 		files[p.name+"/"+string(target)+"_merge.sql"] = sqlScript(target, "", sqlgen.Merge(target, p.source))
+		if first := sqlgen.For(target, p.source, sqlgen.Naming{}).FirstLoad(); first != nil {
+			files[p.name+"/"+string(target)+"_first_load.sql"] = sqlScript(target, firstLoadNote, first.Statements()...)
+		}
 		if p.source.HasSCD2() {
 			files[p.name+"/"+string(target)+"_scd2.sql"] = scd2Script(target, p.source)
 		}

@@ -3,6 +3,7 @@ package load
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tidemark/tidemark/internal/sqlgen"
@@ -44,6 +45,8 @@ func (f *family) apply(runs []*run) error {
 
 // transaction appends, merges, withdraws and records, all or nothing, for one source or for several related ones.
 type transaction struct {
+	// family has the runs of all related sources, with a share or without.
+	family []*run
 	// shares has parents first.
 	shares []*share
 	// current is the share that was worked on last, and deleting is set if that was for its late deletes.
@@ -63,10 +66,12 @@ type share struct {
 	merge  plan.Merge
 	audit  plan.Audit
 	effect plan.Effect
+	// first is set if the share creates its target, and adds the key after the rows.
+	first *sqlgen.FirstLoad
 }
 
 func newTransaction(runs []*run, shares []plan.Share) *transaction {
-	t := &transaction{}
+	t := &transaction{family: runs}
 	for _, p := range shares {
 		r := runs[p.Member]
 		tables := r.session.db.Tables
@@ -134,6 +139,11 @@ func (t *transaction) stage(p *share) error {
 	// In a dry run the shared tables are not ready, and every source has planned to see to that.
 	before := slices.DeleteFunc(migration.BeforeRows(), func(statement string) bool { return slices.Contains(t.shared, statement) })
 	t.shared = slices.Concat(t.shared, migration.Upgrade, migration.Shared)
+	if i := slices.Index(before, db.Tables.Create(db.Tables.Target)); i >= 0 && !p.run.sharesTarget(t.family) {
+		if p.first = db.Tables.FirstLoad(); p.first != nil {
+			before[i] = p.first.Create
+		}
+	}
 	after := migration.Indexes
 	if s.indexesFirst() {
 		before, after = append(before, after...), nil
@@ -175,6 +185,13 @@ func (t *transaction) stage(p *share) error {
 		return err
 	}
 	return checkTies(db, db.Tables.History, st.batch, st.batch.NeedTies(), st.batch.PartsToCompare())
+}
+
+// sharesTarget reports whether a related source may have the same table, and so may have planned to create it too.
+func (r *run) sharesTarget(related []*run) bool {
+	return slices.ContainsFunc(related, func(other *run) bool {
+		return other != r && strings.EqualFold(other.source.Schema.Table.Name, r.source.Schema.Table.Name)
+	})
 }
 
 func (p *share) record() error {

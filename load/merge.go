@@ -41,8 +41,14 @@ func (p *share) mergeFirst() error {
 	if err := checkRivals(db, batch, m.Contested); err != nil {
 		return err
 	}
-	if err := checkOrder(db, batch.CheckOrder()); err != nil || !p.hasPending() {
+	if err := checkOrder(db, batch.CheckOrder()); err != nil {
 		return err
+	}
+	if p.first != nil {
+		return p.fillTarget()
+	}
+	if !p.hasPending() {
+		return nil
 	}
 
 	if m.CountOrphans {
@@ -58,7 +64,7 @@ func (p *share) mergeFirst() error {
 
 // mergeLast makes the deletes that waited for the children. The whole MERGE finds only those left to do.
 func (p *share) mergeLast() error {
-	if err := p.deleteExtras(); err != nil || !p.hasPending() {
+	if err := p.deleteExtras(); err != nil || !p.hasPending() || p.first != nil {
 		return err
 	}
 	return p.finishMerge()
@@ -66,12 +72,28 @@ func (p *share) mergeLast() error {
 
 func (p *share) hasPending() bool { return len(p.merge.Added)+len(p.merge.Withdrawn) > 0 }
 
-// finishMerge runs the whole MERGE, and then takes the withdrawn rows out of the history.
+// finishMerge runs the whole MERGE.
 func (p *share) finishMerge() error {
-	db := p.run.session.db
-	if err := p.runMerge(db.Tables); err != nil {
+	if err := p.runMerge(p.run.session.db.Tables); err != nil {
 		return err
 	}
+	return p.clearPending()
+}
+
+// fillTarget takes the place of the MERGE for a table that this transaction has created.
+func (p *share) fillTarget() error {
+	if err := p.runMerge(p.first.Fill); err != nil {
+		return err
+	}
+	if err := p.run.session.db.ExecText(p.first.AddKey); err != nil {
+		return err
+	}
+	return p.clearPending()
+}
+
+// clearPending takes the withdrawn rows out of the history, once the target is in line.
+func (p *share) clearPending() error {
+	db := p.run.session.db
 	if err := p.recordWithdrawnKeys(); err != nil {
 		return err
 	}

@@ -36,6 +36,9 @@ type scriptedConn struct {
 }
 
 func (c scriptedConn) Merge(ctx context.Context, source *sqlgen.Source) (store.Changes, error) {
+	if source.NewTarget {
+		return c.Conn.Merge(ctx, source) // A MERGE would take quadratic time without the key.
+	}
 	for _, batch := range c.script(source) {
 		if err := c.Exec(ctx, batch); err != nil {
 			return store.Changes{}, err

@@ -24,6 +24,8 @@ type Dialect struct {
 	CaseSensitiveNames bool
 	// AltersKeyColumns is set if a column's type can change while a key is on it.
 	AltersKeyColumns bool
+	// AddsKeyAfterRows is set if a new table is filled faster without its primary key; see [Source.FirstLoad].
+	AddsKeyAfterRows bool
 	// NotNullRedefines is set if making a column NOT NULL also gives it its type and collation.
 	NotNullRedefines bool
 	// TemporaryTablesNeed says what a user needs in order to create them.

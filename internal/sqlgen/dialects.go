@@ -27,7 +27,7 @@ var duckDB = &Dialect{
 }
 
 var postgres = &Dialect{
-	Target: schema.Postgres, Product: "PostgreSQL", NameBytes: 63, CaseSensitiveNames: true, AltersKeyColumns: true,
+	Target: schema.Postgres, Product: "PostgreSQL", NameBytes: 63, CaseSensitiveNames: true, AltersKeyColumns: true, AddsKeyAfterRows: true,
 	ReservedColumns: []string{"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"},
 	TemporaryTablesNeed: "temporary tables: the TEMPORARY privilege on the database, a server that is not a standby, " +
 		"and default_transaction_read_only=off, which the URL can set",

@@ -12,6 +12,30 @@ func Merge(dialect schema.Target, source *schema.Source) string {
 	return For(dialect, source, Naming{}).SQL("merge", nil)
 }
 
+// FirstLoad is how a transaction creates the target and fills it, where [Dialect.AddsKeyAfterRows] is set.
+type FirstLoad struct {
+	// Create makes the table without its key. It fails if the table exists, which might have rows.
+	Create string
+	// Fill is the source with an INSERT in place of its MERGE.
+	Fill   *Source
+	AddKey string
+}
+
+// FirstLoad returns nil if a new target is merged into like any other.
+func (s *Source) FirstLoad() *FirstLoad {
+	if !s.Dialect.AddsKeyAfterRows {
+		return nil
+	}
+	keyless, fill := *s.Target, *s
+	keyless.PrimaryKey, fill.NewTarget = nil, true
+	return &FirstLoad{Create: s.SQL("create-new-table", Args{"table": &keyless}), Fill: &fill, AddKey: s.SQL("add-primary-key", nil)}
+}
+
+// Statements returns all three, in order.
+func (f *FirstLoad) Statements() []string {
+	return []string{f.Create, f.Fill.SQL("merge", nil), f.AddKey}
+}
+
 // Script joins statements into the text of a .sql file.
 func Script(dialect schema.Target, statements ...string) string {
 	end := DialectOf(dialect).batchEnd

@@ -46,6 +46,8 @@ type Source struct {
 	Referenced bool
 	// NoDeletes leaves the deletes out of the MERGE; see [Source.WithoutDeletes].
 	NoDeletes bool
+	// NewTarget puts an INSERT in place of the MERGE; see [Source.FirstLoad].
+	NewTarget bool
 
 	naming Naming
 }

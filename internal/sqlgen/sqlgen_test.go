@@ -99,6 +99,9 @@ func everyStatement(t *testing.T, dialect schema.Target) map[string]string {
 			args["table"] = s.Target
 		}
 		scripts[source.Name+"/merge without deletes"] = s.WithoutDeletes().SQL("merge", nil)
+		if first := s.FirstLoad(); first != nil {
+			scripts[source.Name+"/first load"] = Script(dialect, first.Statements()...)
+		}
 		if dialect == schema.SQLServer {
 			scripts[source.Name+"/apply-winners without deletes"] = s.WithoutDeletes().SQL("apply-winners", nil)
 		}
