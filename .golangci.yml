@@ -143,11 +143,12 @@ linters:
         pure:
           list-mode: strict
           files:
-            - "${config-path}/load/internal/{carry,checkup,erased,ledger,migrate,plan,prune}/**"
+            - "${config-path}/load/internal/{carry,checkup,erased,ledger,migrate,patch,plan,prune}/**"
             - "!$test"
           allow:
             - $gostd
             - github.com/bmatcuk/doublestar
+            - github.com/minio/highwayhash
             - github.com/tidemark/tidemark/csvfile
             - github.com/tidemark/tidemark/internal/fileorder
             - github.com/tidemark/tidemark/internal/records
@@ -158,6 +159,7 @@ linters:
             - github.com/tidemark/tidemark/load/internal/carry
             - github.com/tidemark/tidemark/load/internal/ledger
             - github.com/tidemark/tidemark/load/internal/migrate
+            - github.com/tidemark/tidemark/load/internal/patch
             - github.com/tidemark/tidemark/load/internal/plan
             - github.com/tidemark/tidemark/load/internal/prune
             - github.com/tidemark/tidemark/schema
@@ -182,7 +184,7 @@ linters:
           list-mode: lax
           files:
             - "${config-path}/load/internal/**"
-            - "!${config-path}/load/internal/{carry,checkup,erased,ledger,migrate,plan,prune}/**"
+            - "!${config-path}/load/internal/{carry,checkup,erased,ledger,migrate,patch,plan,prune}/**"
             - "!$test"
           deny: *this-module
           allow:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
+	"github.com/tidemark/tidemark/load/internal/ledger"
 	"github.com/tidemark/tidemark/load/internal/plan"
 )
 
@@ -168,7 +169,7 @@ func (t *transaction) stage(p *share) error {
 		return err
 	}
 	for _, v := range st.batch.Moved {
-		if err := db.Exec("move-rank", sqlgen.Args{"version": v.ID, "rank": v.Rank}); err != nil {
+		if err := st.moveRank(v); err != nil {
 			return err
 		}
 	}
@@ -194,11 +195,18 @@ func (r *run) sharesTarget(related []*run) bool {
 	})
 }
 
+func (st *stager) moveRank(v ledger.Version) error {
+	return st.session.db.Exec("move-rank", sqlgen.Args{"versions": st.batch.RowsOf(v.ID), "rank": v.Rank})
+}
+
 func (p *share) record() error {
 	if p.Trial {
 		return nil
 	}
 	if err := p.stampRows(); err != nil {
+		return err
+	}
+	if err := p.stager.finishPatches(); err != nil {
 		return err
 	}
 	r := p.run

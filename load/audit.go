@@ -55,7 +55,11 @@ func (p *share) recordWithdrawnKeys() error {
 	var version int64
 	scanner, keys := newRowScanner(key, 1, &version), store.NewRecords(db.Tables.WithdrawnKeys)
 	for _, loss := range p.audit.Losses {
-		args := sqlgen.Args{"versions": slices.Sorted(maps.Keys(loss.Entries)), "successors": loss.New, "byRank": loss.ByRank}
+		old, successors, table := slices.Sorted(maps.Keys(loss.Entries)), slices.Concat(loss.New, loss.Kept), db.Tables.History
+		if len(loss.Kept) > 0 {
+			table = db.Tables.RowsOfKeys(table, old)
+		}
+		args := sqlgen.Args{"table": table, "versions": old, "successors": successors, "byRank": loss.ByRank}
 		err := db.Query("withdrawn-keys", args, func(rows *sql.Rows) error {
 			err := scanner.scan(rows)
 			keys.Add(db.Tables.Name, loss.Entries[version], int64(keys.Len()+1), joinKey(scanner.row(0).pick(key, source.Key)))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/internal/sqlgen"
+	"github.com/tidemark/tidemark/internal/store"
 	"github.com/tidemark/tidemark/load/internal/carry"
 	"github.com/tidemark/tidemark/load/internal/ledger"
 	"github.com/tidemark/tidemark/load/internal/state"
@@ -39,10 +40,40 @@ func (c *carrier) save(versions []ledger.Version) error {
 	if err := c.create(c.saved); err != nil {
 		return err
 	}
+	moved := c.old.Tables.MovedLines()
+	if err := c.listMoved(moved, versions); err != nil {
+		return err
+	}
 	if err := c.old.ExecOnVersions("save-carried", c.saved, ledger.IDs(versions)); err != nil {
 		return err
 	}
+	if err := c.old.Exec("drop-table", sqlgen.Args{"table": moved}); err != nil {
+		return err
+	}
 	return c.indexCopy()
+}
+
+// listMoved creates a table of the rows that a patch has left under another line than their own.
+func (c *carrier) listMoved(table *sqlgen.Table, versions []ledger.Version) error {
+	if err := c.create(table); err != nil {
+		return err
+	}
+	db, rows := c.session.db, store.NewRecords(table)
+	for _, v := range versions {
+		lines, err := db.ReadLines(v)
+		if err != nil {
+			return err
+		}
+		for stored, line := range lines.Moved() {
+			if rows.Add(v.ID, stored, line); rows.Len() < lineBuffer {
+				continue
+			}
+			if err := db.Insert(rows); err != nil {
+				return err
+			}
+		}
+	}
+	return db.Insert(rows)
 }
 
 func (c *carrier) describe() {

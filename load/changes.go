@@ -42,11 +42,14 @@ func (st *stager) openSplicer() error {
 }
 
 func (st *stager) spliceArgs(s plan.Splice) sqlgen.Args {
-	rows := st.locate(s.Parts)
-	if s.Replay != nil {
-		rows = []storedRows{{st.session.db.Tables.Past, []int64{replayedVersion}}}
+	tables, rows, past := st.session.db.Tables, st.locate(s.Parts), st.splicer.into
+	switch {
+	case s.Replay != nil:
+		rows = []storedRows{{tables.Past, []int64{replayedVersion}}}
+	case s.Changed != nil:
+		rows[0].Table, past = tables.RowsOfKeys(tables.History, s.Changed), tables.RowsOfKeys(past, s.Changed)
 	}
-	return sqlgen.Args{"changes": st.splicer.into, "rows": rows, "onePath": s.OnePath(), "since": s.From, "at": s.At, "next": s.Next}
+	return sqlgen.Args{"changes": st.splicer.into, "past": past, "rows": rows, "onePath": s.OnePath(), "since": s.From, "at": s.At, "next": s.Next}
 }
 
 // guardPast judges a snapshot before the last against the table as it stood at that time.
@@ -82,7 +85,7 @@ func (st *stager) splice(s plan.Splice) error {
 	// A late part may have given its neighbours new ranks, which decide between their rows.
 	for _, v := range st.batch.Moved {
 		if st.into == db.Tables.History && slices.Contains(ledger.IDs(s.Parts), v.ID) {
-			if err := db.Exec("move-rank", sqlgen.Args{"version": v.ID, "rank": v.Rank}); err != nil {
+			if err := st.moveRank(v); err != nil {
 				return err
 			}
 		}

@@ -96,6 +96,9 @@ func (st *stager) compareKeys(c plan.Comparison, compared plan.Overlaps) (keys p
 	if keys, pruned, err := st.comparePrunedKeys(c); pruned || err != nil {
 		return keys, err
 	}
+	if sure, err := st.keepsEnoughKeys(c); sure || err != nil {
+		return keys, err
+	}
 	if keys, found := compared.Of(c); found {
 		return keys, nil
 	}
@@ -121,7 +124,7 @@ func (st *stager) locate(versions []ledger.Version) (found []storedRows) {
 		if i < 0 {
 			i, found = len(found), append(found, storedRows{Table: table})
 		}
-		found[i].Versions = append(found[i].Versions, v.ID)
+		found[i].Versions = append(found[i].Versions, st.batch.RowsOf(v.ID)...)
 	}
 	return found
 }
@@ -154,6 +157,17 @@ func findTies(db *state.DB, table *sqlgen.Table, staged []ledger.Version) (ties 
 	return ties, err
 }
 
+// countMerged sums up the rows that lose a tie within each of some versions.
+func countMerged(db *state.DB, table *sqlgen.Table, versions ...int64) (sum int64, err error) {
+	err = db.QueryOnVersions("count-merged", sqlgen.Args{"table": table, "zips": false}, versions, func(rows *sql.Rows) error {
+		var merged int64
+		err := rows.Scan(new(int64), &merged)
+		sum += merged
+		return err
+	})
+	return sum, err
+}
+
 // checkTies counts the rows that tie within each of some versions, and looks for keys that the parts of a snapshot share.
 func checkTies(db *state.DB, table *sqlgen.Table, batch *plan.Batch, versions, parts []ledger.Version) error {
 	known, unknown := batch.KnownTies(versions)
@@ -165,18 +179,19 @@ func checkTies(db *state.DB, table *sqlgen.Table, batch *plan.Batch, versions, p
 		return err
 	}
 	var shared int64
-	err = db.QueryRow("count-overlap", sqlgen.Args{"table": table, "versions": ledger.IDs(parts)}, &shared)
+	err = db.QueryRow("count-overlap", sqlgen.Args{"table": table, "versions": batch.RowsOf(ledger.IDs(parts)...)}, &shared)
 	batch.ReportOverlap(parts, shared)
 	return err
 }
 
 // checkOrder looks for signs that file order picks the wrong winners. The pending versions must be stored.
-func checkOrder(db *state.DB, check *plan.OrderCheck) error {
+func checkOrder(db *state.DB, batch *plan.Batch) error {
+	check := batch.CheckOrder()
 	pairs := func(query string, versions []int64) (found []plan.Pair, err error) {
-		err = db.QueryOnVersions(query, sqlgen.Args{"table": db.Tables.History}, versions, func(rows *sql.Rows) error {
+		err = db.QueryOnVersions(query, sqlgen.Args{"table": db.Tables.History}, batch.RowsOf(versions...), func(rows *sql.Rows) error {
 			var pair plan.Pair
 			err := rows.Scan(&pair.Earlier, &pair.Later)
-			found = append(found, pair)
+			found = append(found, plan.Pair{Earlier: batch.VersionOf(pair.Earlier), Later: batch.VersionOf(pair.Later)})
 			return err
 		})
 		return found, err

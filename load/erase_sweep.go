@@ -15,6 +15,7 @@ import (
 	"github.com/tidemark/tidemark/internal/words"
 	"github.com/tidemark/tidemark/load/internal/erased"
 	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/load/internal/patch"
 	"github.com/tidemark/tidemark/load/internal/plan"
 	"github.com/tidemark/tidemark/load/internal/prune"
 	"github.com/tidemark/tidemark/schema"
@@ -186,6 +187,9 @@ func (w *sweep) traceHistory(k *keeper) error {
 		if v, known := k.versions[row.Version]; known {
 			path, _ := v.Locate(row.Line)
 			w.files[path], v.Accepted, v.Skipped = true, v.Accepted-1, v.Skipped+1
+			if v.Storage.Merged > 0 {
+				v.Storage.Digest, v.Storage.Merged = patch.Digest{}, 0 // The count of ties may be wrong now, and a patch would build on it.
+			}
 			k.update(v)
 		}
 	}

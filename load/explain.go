@@ -168,6 +168,11 @@ func (s *session) versionsOf(key []any) ([]RowVersion, error) {
 		versions = append(versions, next)
 		return nil
 	}, key...)
+	finder := s.db.LineFinder()
+	for i := 0; err == nil && i < len(versions); i++ {
+		v := &versions[i]
+		v.Line, err = finder.Find(byID[v.version], v.Line)
+	}
 	giveReasons(s.source.Schema, versions)
 	return versions, err
 }

@@ -41,7 +41,7 @@ func (p *share) mergeFirst() error {
 	if err := checkRivals(db, batch, m.Contested); err != nil {
 		return err
 	}
-	if err := checkOrder(db, batch.CheckOrder()); err != nil {
+	if err := checkOrder(db, batch); err != nil {
 		return err
 	}
 	if p.first != nil {
@@ -52,7 +52,7 @@ func (p *share) mergeFirst() error {
 	}
 
 	if m.CountOrphans {
-		if err := db.QueryRow("orphaned-keys", nil, &p.effect.Orphans.FellBack, &p.effect.Orphans.Left); err != nil {
+		if err := db.QueryRow("orphaned-keys", sqlgen.Args{"kept": m.Kept}, &p.effect.Orphans.FellBack, &p.effect.Orphans.Left); err != nil {
 			return err
 		}
 	}

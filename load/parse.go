@@ -22,6 +22,9 @@ type buffers struct {
 	lineage [5]cell.Vector
 	keep    []bool
 	noNulls []bool
+	// values and added serve a patch: what it compares of each row, and its verdict.
+	values []cell.Vector
+	added  []bool
 	// distinct watches the rows of the present file that are staged.
 	distinct plan.Distinct
 }
@@ -42,9 +45,9 @@ func (st *stager) parse(file ledger.File, r *plan.Reading) (err error) {
 			if err := st.recordRejects(chunk.Rejects, offset, r); err != nil {
 				return err
 			}
-			if offset > 0 {
-				for i := range chunk.Lines {
-					chunk.Lines[i] += offset
+			if offset > 0 || !st.storeAs.Plain() {
+				for i, line := range chunk.Lines {
+					chunk.Lines[i] = st.storeAs.Stored(line + offset)
 				}
 			}
 			return st.appendRows(chunk, sc, r)
@@ -105,6 +108,9 @@ func (st *stager) appendRows(chunk *csvfile.Chunk, sc *screen, r *plan.Reading) 
 		}
 	}
 	b.distinct.Add(b.vectors)
+	if left, err := st.sift(len(r.Version.Members)); left == 0 || err != nil {
+		return err
+	}
 	return st.session.conn.Copy(st.session.ctx, st.tableOf(r.Version), b.vectors)
 }
 
@@ -130,7 +136,7 @@ func (b *buffers) lineageOf(chunk *csvfile.Chunk, v ledger.Version) []cell.Vecto
 	}
 	rank, id, line, deleted, rescued := b.lineage[0].Ints, b.lineage[1].Ints, b.lineage[2].Ints, b.lineage[3].Ints, &b.lineage[4]
 	for i := range rows {
-		rank[i], id[i], line[i], deleted[i] = v.Rank, v.ID, chunk.Lines[i], store.Bit(chunk.Rows.Deleted[i])
+		rank[i], id[i], line[i], deleted[i] = v.RowRank(), v.ID, chunk.Lines[i], store.Bit(chunk.Rows.Deleted[i])
 	}
 	if chunk.Rescued.Len() > 0 {
 		return append(b.lineage[:4:4], chunk.Rescued)

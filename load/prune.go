@@ -201,8 +201,8 @@ func (s *session) eachRankedKey(versions []ledger.Version, keysOf []int64, each 
 	})
 }
 
-// droppedBuffer is how many lines gather before they are written.
-const droppedBuffer = 1 << 18
+// lineBuffer is how many lines gather before they are written.
+const lineBuffer = 1 << 18
 
 func (s *session) deleteDropped(sweep *prune.Sweep) error {
 	db := s.db
@@ -223,7 +223,7 @@ func (s *session) deleteDropped(sweep *prune.Sweep) error {
 	lines := store.NewRecords(db.Tables.Dropped)
 	for _, id := range partly {
 		for line := range sweep.Dropped[id].All() {
-			if lines.Add(id, line); lines.Len() < droppedBuffer {
+			if lines.Add(id, line); lines.Len() < lineBuffer {
 				continue
 			}
 			if err := db.Insert(lines); err != nil {

@@ -117,6 +117,10 @@ func (st *stager) readBack(v ledger.Version, file ledger.File) (rows int64, foun
 	} else if err != nil || hash != v.Hash {
 		return 0, false, nil //nolint:nilerr // A file that cannot be opened is as good as gone.
 	}
+	// Other records know the rows by their stored lines.
+	if again.storeAs, err = st.session.db.ReadLines(v); err != nil {
+		return 0, false, err
+	}
 	if err := again.discard(v); err != nil {
 		return 0, false, err
 	}

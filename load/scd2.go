@@ -61,7 +61,9 @@ func addFileDates(rows *store.Records, _ *sqlgen.Source, batch *plan.Batch) erro
 		if err != nil {
 			return withPath(v.Path, err)
 		}
-		rows.Add(v.ID, date)
+		for _, id := range batch.RowsOf(v.ID) {
+			rows.Add(id, date)
+		}
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
 	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/load/internal/patch"
 	"github.com/tidemark/tidemark/load/internal/plan"
 )
 
@@ -28,6 +29,10 @@ type stager struct {
 	buffers buffers
 	pruned  prunedRows
 	splicer splicer
+	// patch, if set, picks the rows of the present file to stage.
+	patch *patch.Patch
+	// storeAs gives the lines under which to stage them.
+	storeAs patch.Lines
 	// unjudged holds the deliveries that are staged and await their verdicts, in order.
 	unjudged []*plan.Intake
 	// unwanted lists the versions whose rows and rejects are yet to be taken back.
@@ -187,7 +192,7 @@ func (st *stager) read(intake *plan.Intake, part plan.Part) (err error) {
 		return nil
 	}
 	r := plan.Reading{Version: next}
-	if err := st.parse(part.File, &r); err != nil {
+	if err := st.parseOrPatch(intake, part.File, &r); err != nil {
 		if concernsOneFile(err) {
 			st.unwanted = append(st.unwanted, r.Version)
 		}
@@ -211,6 +216,9 @@ func (st *stager) discard(versions ...ledger.Version) error {
 	var withRows, withRejects []int64
 	table := st.into
 	for _, v := range versions {
+		if err := st.dropPatch(v); err != nil {
+			return err
+		}
 		if table = st.tableOf(v); v.Accepted > 0 && table != nil {
 			withRows = append(withRows, v.ID)
 		}

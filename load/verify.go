@@ -191,6 +191,7 @@ func (s *session) listDifferences(
 ) (undelivered int64, err error) {
 	var version, line, present sql.Null[int64]
 	scanner := newRowScanner(table, 2, &version, &line, &present)
+	var files []ledger.Version
 	err = s.db.Query(query, args, func(rows *sql.Rows) error {
 		if err := scanner.scan(rows); err != nil {
 			return err
@@ -213,9 +214,13 @@ func (s *session) listDifferences(
 			v.Changed++
 		}
 		if len(v.Differences) < maxDifferences {
-			v.Differences = append(v.Differences, d)
+			v.Differences, files = append(v.Differences, d), append(files, versions[version.V])
 		}
 		return nil
 	})
+	finder := s.db.LineFinder()
+	for i := 0; err == nil && i < len(files); i++ {
+		v.Differences[i].Line, err = finder.Find(files[i], v.Differences[i].Line)
+	}
 	return undelivered, err
 }

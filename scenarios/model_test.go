@@ -177,6 +177,7 @@ func (m *modelled) Run(manifest modeltest.Manifest, c modeltest.Command) modelte
 	if c.KillAt > 0 {
 		loader.Store = killer
 	}
+	loader.Store = patching{loader.Store, 1}
 	if c.SmallGroups {
 		loader.CommitBytes = 1
 	}

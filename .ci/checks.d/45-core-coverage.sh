@@ -2,7 +2,7 @@
 # The loader's pure packages pass their own tests without cgo, and those cover 85% of each.
 set -euo pipefail
 
-for package in carry checkup erased ledger plan migrate prune; do
+for package in carry checkup erased ledger patch plan migrate prune; do
 	CGO_ENABLED=0 go test -vet=off -cover "./load/internal/$package" | awk -v least=85 '
 		{ print }
 		$1 == "ok" && match($0, /[0-9.]+% of statements/) { covered = substr($0, RSTART) + 0 }

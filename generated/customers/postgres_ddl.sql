@@ -172,6 +172,13 @@ CREATE TABLE IF NOT EXISTS "tidemark_erased" (
   PRIMARY KEY (datasource_id, hash)
 );
 
+CREATE TABLE IF NOT EXISTS "tidemark_lines" (
+  datasource_id text COLLATE "C" NOT NULL,
+  version bigint NOT NULL,
+  runs text,
+  PRIMARY KEY (datasource_id, version)
+);
+
 CREATE INDEX IF NOT EXISTS "version_tidemark_history_customers"
   ON "tidemark_history_customers" (_tm_version);
 

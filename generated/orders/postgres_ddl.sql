@@ -154,6 +154,13 @@ CREATE TABLE IF NOT EXISTS "tidemark_erased" (
   PRIMARY KEY (datasource_id, hash)
 );
 
+CREATE TABLE IF NOT EXISTS "tidemark_lines" (
+  datasource_id text COLLATE "C" NOT NULL,
+  version bigint NOT NULL,
+  runs text,
+  PRIMARY KEY (datasource_id, version)
+);
+
 CREATE INDEX IF NOT EXISTS "version_tidemark_history_orders"
   ON "tidemark_history_orders" (_tm_version);
 

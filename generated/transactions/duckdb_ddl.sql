@@ -152,3 +152,10 @@ CREATE TABLE IF NOT EXISTS "tidemark_erased" (
   erased_at TIMESTAMP,
   PRIMARY KEY (datasource_id, hash)
 );
+
+CREATE TABLE IF NOT EXISTS "tidemark_lines" (
+  datasource_id VARCHAR NOT NULL,
+  version BIGINT NOT NULL,
+  runs VARCHAR,
+  PRIMARY KEY (datasource_id, version)
+);

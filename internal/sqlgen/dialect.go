@@ -28,6 +28,8 @@ type Dialect struct {
 	AddsKeyAfterRows bool
 	// NotNullRedefines is set if making a column NOT NULL also gives it its type and collation.
 	NotNullRedefines bool
+	// ListedLines is how many lines a statement lists to find their rows. Without an index on the line, each statement reads the whole version.
+	ListedLines int
 	// TemporaryTablesNeed says what a user needs in order to create them.
 	TemporaryTablesNeed string
 

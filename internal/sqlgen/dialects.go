@@ -7,7 +7,7 @@ import (
 )
 
 var duckDB = &Dialect{
-	Target: schema.DuckDB, Product: "DuckDB", ReservedColumns: []string{"merge_action"},
+	Target: schema.DuckDB, Product: "DuckDB", ListedLines: 200_000, ReservedColumns: []string{"merge_action"},
 	TemporaryTablesNeed: "to write temporary files; name a folder for them with ?temp_directory=DIR",
 	openQuote:           `"`, closeQuote: `"`, literalText: strings.NewReplacer("'", "''"),
 	types: map[schema.Type]sqlType{
@@ -28,6 +28,7 @@ var duckDB = &Dialect{
 
 var postgres = &Dialect{
 	Target: schema.Postgres, Product: "PostgreSQL", NameBytes: 63, CaseSensitiveNames: true, AltersKeyColumns: true, AddsKeyAfterRows: true,
+	ListedLines:     200_000,
 	ReservedColumns: []string{"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"},
 	TemporaryTablesNeed: "temporary tables: the TEMPORARY privilege on the database, a server that is not a standby, " +
 		"and default_transaction_read_only=off, which the URL can set",
@@ -48,7 +49,7 @@ var postgres = &Dialect{
 }
 
 var sqlServer = &Dialect{
-	Target: schema.SQLServer, Product: "SQL Server", NotNullRedefines: true,
+	Target: schema.SQLServer, Product: "SQL Server", ListedLines: 1000, NotNullRedefines: true,
 	TemporaryTablesNeed: "to create temporary tables in tempdb",
 	openQuote:           "[", closeQuote: "]", literalPrefix: "N", batchEnd: "\nGO", temporaryPrefix: "#",
 	// T-SQL reads a backslash before a line break as a continuation, and drops both.

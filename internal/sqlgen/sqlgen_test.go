@@ -42,7 +42,7 @@ func statementNames(t *testing.T, dialect schema.Target) (names []string) {
 	}
 	for _, match := range regexp.MustCompile(`{{define "([^"]+)"`).FindAllStringSubmatch(all.String(), -1) {
 		name := match[1]
-		if name == "read-own" || name == "delete-own" || name == "add-column" || !strings.Contains(all.String(), `template "`+name+`"`) {
+		if slices.Contains([]string{"read-own", "delete-own", "delete-versions", "add-column"}, name) || !strings.Contains(all.String(), `template "`+name+`"`) {
 			names = append(names, name)
 		}
 	}
@@ -89,6 +89,8 @@ func everyStatement(t *testing.T, dialect schema.Target) map[string]string {
 			"lines": []int64{2, 3}, "columns": s.Key, "ddl": i == 0, "parent": []*Source{s, nil}[i],
 		}
 		args["successors"], args["all"] = []int64{3}, i == 0
+		args["byRank"], args["lastOld"] = i == 0, 2
+		args["kept"], args["past"] = args["keysOf"], s.RowsOfKeys(s.History, []int64{1})
 		for _, name := range statementNames(t, dialect) {
 			if name == "read-own" || name == "read-files" || name == "read-runs" {
 				args["table"] = s.Runs

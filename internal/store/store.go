@@ -60,6 +60,8 @@ type Traits struct {
 	FallbackSchema string
 	// ReadsMixCommits is set if one query can see some rows from before a commit, and others from after it.
 	ReadsMixCommits bool
+	// LeastPatchRows, if set, is the size from which a file is stored as a patch, so that tests can do with small files.
+	LeastPatchRows int64
 }
 
 // Changes counts what a merge did to the target.

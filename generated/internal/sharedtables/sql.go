@@ -135,6 +135,13 @@ CREATE TABLE [tidemark_erased] (
   erased_at datetime2(6) NULL,
   PRIMARY KEY (datasource_id, hash)
 );`,
+	`IF OBJECT_ID(N'[tidemark_lines]', N'U') IS NULL
+CREATE TABLE [tidemark_lines] (
+  datasource_id nvarchar(200) COLLATE Latin1_General_100_BIN2 NOT NULL,
+  version bigint NOT NULL,
+  runs nvarchar(max) NULL,
+  PRIMARY KEY (datasource_id, version)
+);`,
 }
 
 // DuckDB creates the shared tables on DuckDB.
@@ -258,6 +265,12 @@ var DuckDB = []string{
   erased_at TIMESTAMP,
   PRIMARY KEY (datasource_id, hash)
 );`,
+	`CREATE TABLE IF NOT EXISTS "tidemark_lines" (
+  datasource_id VARCHAR NOT NULL,
+  version BIGINT NOT NULL,
+  runs VARCHAR,
+  PRIMARY KEY (datasource_id, version)
+);`,
 }
 
 // Postgres creates the shared tables on PostgreSQL.
@@ -380,5 +393,11 @@ var Postgres = []string{
   run_id text,
   erased_at timestamptz,
   PRIMARY KEY (datasource_id, hash)
+);`,
+	`CREATE TABLE IF NOT EXISTS "tidemark_lines" (
+  datasource_id text COLLATE "C" NOT NULL,
+  version bigint NOT NULL,
+  runs text,
+  PRIMARY KEY (datasource_id, version)
 );`,
 }

@@ -20,8 +20,10 @@ type Right struct {
 // Rights lists what loads use, table by table. Some use a right only now and then, as for a rejected row.
 func Rights(t *sqlgen.Source) (rights []Right) {
 	updated := map[*sqlgen.Table][]sqlgen.Column{
-		t.Target:  outsideKey(t.Target),
-		t.History: slices.DeleteFunc(slices.Clone(t.History.Columns), func(c sqlgen.Column) bool { return c.Name != "_tm_rank" }),
+		t.Target: outsideKey(t.Target),
+		t.History: slices.DeleteFunc(slices.Clone(t.History.Columns), func(c sqlgen.Column) bool {
+			return c.Name != "_tm_rank" && c.Name != "_tm_version" && c.Name != "_tm_line"
+		}),
 	}
 	if t.SCD2 != nil {
 		updated[t.SCD2] = outsideKey(t.SCD2)

@@ -2,8 +2,8 @@ package ledger
 
 import "time"
 
-// Origin is the first reading of a version's content. A file that is read
-// again, as after a manifest edit, gets a new ID but keeps its origin.
+// Origin is the first reading of a version's content. A file that is read again,
+// as after a manifest edit, gets a new ID but keeps its origin. So does one that is renumbered.
 type Origin struct {
 	ID    int64
 	RunID string

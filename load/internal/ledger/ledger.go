@@ -198,7 +198,7 @@ func (l *Ledger) AppliedBeyond(other *Ledger) []Version {
 // both deleted and inserted.
 type Diff struct {
 	Delete, Insert []Version
-	// Gone are those of Delete that do not come back.
+	// Gone are those of Delete whose IDs do not come back.
 	Gone []Version
 }
 
@@ -208,6 +208,10 @@ func (l *Ledger) DiffTo(next *Ledger) Diff {
 		Delete: l.Where(func(v Version) bool { return !v.equal(next.find(v)) }),
 		Insert: next.Where(func(v Version) bool { return !v.equal(l.find(v)) }),
 	}
-	d.Gone = slices.DeleteFunc(slices.Clone(d.Delete), func(v Version) bool { return next.find(v).Exists() })
+	inserted := IDs(d.Insert)
+	d.Gone = slices.DeleteFunc(slices.Clone(d.Delete), func(v Version) bool {
+		_, comesBack := slices.BinarySearch(inserted, v.ID)
+		return comesBack
+	})
 	return d
 }

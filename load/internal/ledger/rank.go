@@ -122,7 +122,7 @@ func (l *Ledger) ranks() map[string]int64 {
 // move gives a path's versions a rank, and returns the applied ones.
 func (l *Ledger) move(path string, rank int64) (applied []Version) {
 	for _, v := range l.entries[path].Read {
-		v.Rank = rank
+		v.Rank, v.Storage.RankLag = rank, 0
 		if l.Update(v); v.State == Applied {
 			applied = append(applied, v)
 		}

@@ -37,9 +37,11 @@ type run struct {
 	line, length uint32
 }
 
-func (r run) hasStored(stored int64) bool { return r.stored <= stored && stored < r.stored+int64(r.length) }
-func (r run) shift() int64                { return r.stored - int64(r.line) }
-func (r run) end() int64                  { return int64(r.line) + int64(r.length) }
+func (r run) hasStored(stored int64) bool {
+	return r.stored <= stored && stored < r.stored+int64(r.length)
+}
+func (r run) shift() int64 { return r.stored - int64(r.line) }
+func (r run) end() int64   { return int64(r.line) + int64(r.length) }
 
 // plainLines stores the lines up to last under their own numbers.
 func plainLines(last int64) (l Lines) {

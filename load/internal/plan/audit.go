@@ -21,6 +21,8 @@ type Loss struct {
 	// Entries holds the entry of each old version's ending, by the version's ID.
 	Entries map[int64]int64
 	New     []int64
+	// Kept has further rows of a snapshot that is a patch. Only those that share a key with an old row matter.
+	Kept []int64
 	// ByRank is set if the versions are those of several paths, which their rows' ranks tell apart.
 	ByRank bool
 
@@ -36,6 +38,9 @@ const maxLostRows = 100_000
 func combine(losses []*Loss) (combined []Loss) {
 	open := -1
 	for _, loss := range losses {
+		if len(loss.Entries) == 0 {
+			continue // It is a patch that removes no row.
+		}
 		if loss.moved {
 			combined = append(combined, *loss)
 		} else if open < 0 || len(combined[open].Entries) >= MaxTogether || combined[open].rows+loss.rows > maxLostRows {
@@ -93,8 +98,14 @@ func (b *Batch) Audit() (a Audit) {
 			loss = &Loss{Entries: map[int64]int64{}, New: b.successors(v, last)}
 			byGroup[group], losses = loss, append(losses, loss)
 		}
-		loss.Entries[v.ID], loss.rows = ending.Entry, loss.rows+v.Accepted
+		for _, id := range b.leavingRows(v.ID) {
+			loss.Entries[id] = ending.Entry
+		}
+		loss.rows += v.Accepted
 		loss.moved = loss.moved || len(loss.New) == 0 || b.Ledger.Entry(v.Path).Latest().Rank != v.Rank
+	}
+	if loss := byGroup[""]; loss != nil {
+		loss.Kept = b.keptRows()
 	}
 	a.Losses = combine(losses)
 	for _, v := range fresh {

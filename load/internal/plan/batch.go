@@ -57,8 +57,11 @@ type Batch struct {
 	accepted map[int64]ledger.Version
 	// ties holds, by ID, those of the accepted versions that were known by then.
 	ties map[int64]*Ties
-	// carried holds the IDs of the stored versions whose rows were converted.
-	carried map[int64]bool
+	// carried holds the IDs of the stored versions whose rows were converted, and unmapped lists those that had a map of lines.
+	carried  map[int64]bool
+	unmapped []int64
+	// patches holds those of the staged versions by their IDs, and patchOf by the IDs of the old ones.
+	patches, patchOf map[int64]*Patch
 	// displaced lists the parts of snapshots that were accepted, and then superseded in this same batch.
 	displaced []int64
 	// judgedAgainst holds, by path, the snapshot that each was last compared with.
@@ -85,6 +88,7 @@ func (p *Plan) NewBatch(before State, group Group) *Batch {
 		Ledger: before.planned.Clone(), plan: p, source: p.in.Source, mode: p.in.Mode, Window: p.in.Window,
 		before: before, group: group, arrivals: before.skipped, Sample: group.Sample, accepted: map[int64]ledger.Version{},
 		judgedAgainst: map[string]string{}, reconsidered: map[string]Delivery{}, carried: map[int64]bool{}, ties: map[int64]*Ties{},
+		patches: map[int64]*Patch{}, patchOf: map[int64]*Patch{},
 	}
 	if b.source.Snapshot {
 		last := b.Ledger.AppliedSnapshot(p.order)
@@ -97,6 +101,7 @@ func (p *Plan) NewBatch(before State, group Group) *Batch {
 	}
 	b.Moved = slices.Clone(before.moved)
 	b.rank(group.Deliveries...)
+	b.alignRanks()
 	// After such an edit the history's rows are about to be replaced, and may be keys alone.
 	if b.timeline = before.Timeline; !before.Migration.NeedsReload && before.Migration.Rebuild == migrate.NoRebuild {
 		b.spliceApplied()

@@ -16,6 +16,8 @@ type Merge struct {
 	Discard []int64
 	// Added stays in the history. Withdrawn loses its rows after the merge.
 	Added, Withdrawn []int64
+	// Kept has rows of the added versions that are in the table already, since those are patches.
+	Kept []int64
 	// CountOrphans asks for the [Orphans] of the withdrawn versions.
 	CountOrphans bool
 	// Contested are the rivals that must hold no key of the added versions.
@@ -42,6 +44,7 @@ func (b *Batch) Merge() Merge {
 	stored, migration := b.before.Ledger, b.before.Migration
 	m := Merge{Added: withRows(b.Ledger.AppliedBeyond(stored)), Withdrawn: withRows(stored.AppliedBeyond(b.Ledger))}
 	m.Added, m.Discard = append(m.Added, b.recalled...), b.displaced
+	m.Withdrawn, m.Kept = b.leavingRows(m.Withdrawn...), b.keptRows()
 	if b.Sample.Len() > 0 {
 		return Merge{Added: m.Added} // A sample stands for too few keys to withdraw any.
 	}
@@ -108,6 +111,7 @@ func (b *Batch) Commit(effect Effect) State {
 	if b.before.Control.Settings.Fingerprint != b.plan.settings.Fingerprint {
 		b.findings.unopened = b.Unopened // Later runs try them again, without a word.
 	}
+	b.swapIDs()
 	return State{
 		Ledger: b.Ledger, planned: b.Ledger, Control: b.nextControl(), Record: b.nextRecord(effect),
 		Findings: b.before.Findings.plus(b.findings), Timeline: b.timeline,

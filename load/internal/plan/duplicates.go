@@ -8,6 +8,7 @@ import (
 	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/internal/refusal"
 	"github.com/tidemark/tidemark/load/internal/ledger"
+	"github.com/tidemark/tidemark/load/internal/patch"
 	"github.com/tidemark/tidemark/schema"
 )
 
@@ -79,6 +80,10 @@ func (b *Batch) CountTies(all []Ties) error {
 	for _, t := range all {
 		b.counts.RowsMerged += t.Merged
 		v := staged[t.Version]
+		if v.Storage.Digest != (patch.Digest{}) {
+			v.Storage.Merged = t.Merged
+			b.Ledger.Update(v)
+		}
 		if hold := b.JudgeTies(v, t); hold != nil && b.TiesMayHold(v) && !b.Staged(v) {
 			return refusal.Errorf("--keep-missing cannot take the stored rows through the edit: %s", hold.At(v.Path))
 		}

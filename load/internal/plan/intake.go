@@ -22,6 +22,8 @@ type Intake struct {
 	delivery Delivery
 	// superseded is set for a snapshot before the one that counts.
 	superseded bool
+	// takesRanks is set if a snapshot's rows get the ranks of those that they replace, so that some may stay.
+	takesRanks bool
 	// known holds the versions of this snapshot that were read before.
 	known ledger.Snapshot
 	// files and readings are those of the parts that were read whole.
@@ -45,6 +47,7 @@ func (b *Batch) Open(d Delivery) *Intake {
 			in.Parts[0], in.Parts[i] = in.Parts[i], in.Parts[0]
 		}
 	}
+	in.takesRanks = slices.ContainsFunc(b.snapshot, func(v ledger.Version) bool { return v.Storage != (ledger.Storage{}) })
 	in.basis = sync.OnceValue(in.guardBasis)
 	return in
 }
@@ -125,6 +128,9 @@ func (in *Intake) Begin(part Part, hash string) (next ledger.Version, parse bool
 		if in.superseded {
 			next.State = ledger.Superseded
 		}
+		if old := in.predecessor(file.Path); in.takesRanks && old.Exists() {
+			next.Storage.RankLag = next.Rank - old.RowRank()
+		}
 	}
 	return next, next.Exists()
 }
@@ -158,7 +164,11 @@ const (
 // MayWait reports whether later deliveries may be staged before this one is
 // guarded and closed. They must still be closed in order.
 func (in *Intake) MayWait() bool {
-	return !in.batch.source.Snapshot && (len(in.readings) == 0 || in.readings[0].Version.Accepted < smallFile)
+	if in.batch.source.Snapshot || len(in.readings) == 0 {
+		return !in.batch.source.Snapshot
+	}
+	v := in.readings[0].Version
+	return v.Accepted < smallFile && in.batch.patches[v.ID] == nil
 }
 
 // versions returns what the delivery would leave applied: the parts that were
@@ -189,15 +199,19 @@ func (in *Intake) Close(guard *ledger.Hold) (discard []ledger.Version) {
 		}
 		return discard
 	}
-	if b.source.Snapshot && !in.superseded && len(in.readings) > 0 {
+	old, renews := b.snapshot, b.source.Snapshot && !in.superseded && len(in.readings) > 0
+	if renews {
 		in.replaceSnapshot()
 	}
 	parts := in.versions()
 	for i, r := range in.readings {
 		b.accept(in.files[i], r)
 	}
+	if renews {
+		b.alignRanks()
+	}
 	if len(in.readings) > 0 {
-		b.splice(parts)
+		b.splice(parts, b.changedRows(old, parts))
 	}
 	return nil
 }

@@ -65,7 +65,7 @@ func (b *Batch) carryPast() error {
 		case len(stored) == 0:
 		case inHistory:
 			if anew || slices.ContainsFunc(parts, func(v ledger.Version) bool { return converted[v.ID] }) {
-				b.splice(parts)
+				b.splice(parts, nil)
 			}
 		case dated < 0:
 		case slices.Equal(ledger.IDs(parts), ledger.IDs(ledger.SnapshotOf(b.plan.order, was[stored[dated].Date.UTC()]...))):

@@ -69,6 +69,8 @@ type Splice struct {
 	Next time.Time
 	// Appends is set if the snapshot comes after all others, so that nothing stored has to change.
 	Appends bool
+	// Changed, if set, numbers the history's rows in whose keys alone the snapshot differs from the one before.
+	Changed []int64
 	// Replay is set if the rows are those that the table of changes had before an edit of the manifest.
 	Replay *Replay
 }
@@ -240,11 +242,12 @@ func (b *Batch) KeepsRows(v ledger.Version) bool {
 }
 
 // splice books a snapshot whose rows are staged or stored.
-func (b *Batch) splice(parts ledger.Snapshot) {
+func (b *Batch) splice(parts ledger.Snapshot, changed []int64) {
 	if !keepsPast(b.source) {
 		return
 	}
 	b.date(parts, b.book(parts, b.dateOf(parts), nil))
+	b.splices[len(b.splices)-1].Changed = changed
 }
 
 // book puts a time on the timeline, and returns it.
@@ -277,7 +280,7 @@ func (b *Batch) spliceApplied() {
 	}
 	applied := b.Ledger.AppliedSnapshot(b.plan.order)
 	if slices.ContainsFunc(applied, func(v ledger.Version) bool { return !onTimeline(v) }) {
-		b.splice(applied)
+		b.splice(applied, nil)
 	}
 }
 

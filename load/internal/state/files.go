@@ -68,17 +68,18 @@ type readNote struct {
 	Date    time.Time        `json:"date,omitzero"`
 	Layouts []records.Layout `json:"layouts,omitempty"`
 	Notices []csvfile.Notice `json:"notices,omitempty"`
+	Storage ledger.Storage   `json:"storage,omitzero"`
 }
 
-// encodeNote returns the column note: why a version is held, or its notices and any members and layouts, as JSON.
+// encodeNote returns the column note: why a version is held, or what else is known of one that was read, as JSON.
 func encodeNote(v ledger.Version) string {
 	var note []byte
 	// Strings and numbers always marshal.
 	switch {
 	case v.State == ledger.Held:
 		note, _ = json.Marshal(v.Hold)
-	case len(v.Members)+len(v.Layouts) > 0 || !v.Date.IsZero():
-		note, _ = json.Marshal(readNote{v.Members, v.Date, v.Layouts, v.Notices})
+	case len(v.Members)+len(v.Layouts) > 0 || !v.Date.IsZero() || v.Storage != (ledger.Storage{}):
+		note, _ = json.Marshal(readNote{v.Members, v.Date, v.Layouts, v.Notices, v.Storage})
 	case len(v.Notices) > 0:
 		note, _ = json.Marshal(v.Notices)
 	}
@@ -94,7 +95,7 @@ func decodeNote(v *ledger.Version, note string) error {
 	case strings.HasPrefix(note, "{"):
 		var read readNote
 		err := json.Unmarshal([]byte(note), &read)
-		v.Members, v.Date, v.Layouts, v.Notices = read.Members, read.Date, read.Layouts, read.Notices
+		v.Members, v.Date, v.Layouts, v.Notices, v.Storage = read.Members, read.Date, read.Layouts, read.Notices, read.Storage
 		return err
 	case note != "":
 		return json.Unmarshal([]byte(note), &v.Notices)

@@ -1,0 +1,33 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/tidemark/tidemark/load/internal/patch"
+)
+
+// Storage says how an applied version's rows lie in the history. It is stored as
+// JSON, and is the zero value for a small file.
+type Storage struct {
+	// Digest is set if the next version may be stored as a patch of this one.
+	// Merged then counts the rows that lose a tie.
+	Digest patch.Digest `json:"digest,omitzero"`
+	Merged int64        `json:"merged,omitempty"`
+	// Mapped is set if rows are stored under other lines than their own; tidemark_lines says which.
+	Mapped bool `json:"mapped,omitempty"`
+	// RankLag is by how much the rows' rank falls short of the version's. A snapshot
+	// takes over the ranks of the one before, or each of its rows would have to be written.
+	RankLag int64 `json:"rank_lag,omitempty"`
+}
+
+// RowRank returns the rank that the version's rows have in the history.
+func (v Version) RowRank() int64 { return v.Rank - v.Storage.RankLag }
+
+// Renumber gives a read version another ID. It keeps its origin, and so its place among the files.
+func (l *Ledger) Renumber(v Version, id int64) {
+	e := l.Entry(v.Path)
+	e.Read = slices.Clone(e.Read)
+	renumbered := &e.Read[slices.IndexFunc(e.Read, func(read Version) bool { return read.ID == v.ID })]
+	renumbered.First, renumbered.ID = renumbered.Origin(), id
+	l.entries[v.Path] = e
+}
