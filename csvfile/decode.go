@@ -8,7 +8,7 @@ import (
 	"github.com/tidemark/tidemark/internal/records"
 )
 
-// gatheredRecords is how many records are read one by one before plain ones
+// gatheredRecords is how many records are read one by one before regular ones
 // are looked for again. It is enough to repay a call of the decoder.
 const gatheredRecords = 64
 
@@ -19,7 +19,7 @@ func (w *worker) decode() {
 	}
 	w.parser.Reset(w.block, w.dialect)
 	for w.err == nil && w.parser.Offset() < len(w.block.Text) {
-		if w.places == nil || !w.decodePlain() && w.err == nil {
+		if w.places == nil || !w.decodeRegular() && w.err == nil {
 			w.decodeGathered()
 		}
 	}
@@ -29,34 +29,32 @@ func (w *worker) decode() {
 	slices.SortFunc(w.chunk.Rejects, func(a, b RowError) int { return cmp.Compare(a.Line, b.Line) })
 }
 
-// decodePlain decodes a run of records where they lie, and reports whether
+// decodeRegular decodes a run of regular records, and reports whether
 // another may follow.
-func (w *worker) decodePlain() (more bool) {
+func (w *worker) decodeRegular() (more bool) {
 	offset, line := w.parser.Offset(), w.parser.NextLine()
-	plain := &w.run
+	run := &w.run
 	if w.widened {
-		plain = &w.plain
+		run = &w.narrow
 	}
-	more = w.parser.Split(plain, len(w.header))
-	if row := w.footer.firstIn(plain); row >= 0 {
-		w.parser.Unsplit(plain, row)
+	more = w.parser.Split(run, len(w.header))
+	if row := w.footer.firstIn(run); row >= 0 {
+		w.parser.Unsplit(run, row)
 		more = false
 	}
 	if w.widened {
-		records.Widen(&w.run, plain, w.front, line)
+		records.Widen(&w.run, run, w.front, line)
 	}
 	records.Reorder(&w.run, w.places)
 	first := len(w.chunk.Lines)
 	w.chunk.Lines = slices.Grow(w.chunk.Lines, w.run.Len())[:first+w.run.Len()]
 	lines := w.chunk.Lines[first:]
-	for i := range lines {
-		lines[i] = line + int64(i)
-	}
+	records.RecordLines(lines, run, line)
 	if last := len(lines) - 1; last >= 0 {
-		w.lastOffset, w.doubts.lastLine = offset+records.RecordOffset(plain, last), lines[last]
+		w.lastOffset, w.doubts.lastLine = offset+records.RecordOffset(run, last), lines[last]
 	}
 	w.runExtras = len(w.extras)
-	w.decodeRun(func(record int) int { return offset + records.RecordOffset(plain, record) })
+	w.decodeRun(func(record int) int { return offset + records.RecordOffset(run, record) })
 	return more
 }
 

@@ -75,7 +75,7 @@ func (f *footer) matches(p *records.Parser) bool {
 	return f != nil && f.matchesText(p.Raw()) && !hasQuoteFault(p)
 }
 
-// firstIn returns the first row of a plain run that is a footer, or -1.
+// firstIn returns the first row of a run that is a footer, or -1.
 func (f *footer) firstIn(run *records.Grid) int {
 	if f == nil || run.Len() == 0 || !bytes.Contains(records.RunText(run, 0, run.Len()-1), f.needle) {
 		return -1

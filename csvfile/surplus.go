@@ -32,7 +32,7 @@ func (l *layout) surveyRows(text *records.Reader) error {
 	}
 	l.surveyed = true
 	if l.usualWidth != 0 && l.usualWidth < len(l.header) {
-		l.places = nil // A row as wide as the header has a surplus, which plain runs would miss.
+		l.places = nil // A row as wide as the header has a surplus, which runs of regular records would miss.
 	}
 	return nil
 }

@@ -31,8 +31,8 @@ type worker struct {
 	// run holds the records to decode next, and offsets where each starts, if they were gathered.
 	run     cell.Records
 	offsets []int
-	// plain holds the run as the file has it, if the layout is widened.
-	plain      records.Grid
+	// narrow holds the run with only the file's cells, if the layout is widened.
+	narrow     records.Grid
 	lineDigits [20]byte
 	// runExtras is how many of the extras the run's records reach.
 	runExtras int

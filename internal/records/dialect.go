@@ -7,6 +7,9 @@ import (
 
 const bom = "\uFEFF"
 
+// tailBytes is how much of a text's end is searched first for its last whole record.
+const tailBytes = 4 << 10
+
 // NoQuote is the quote of a dialect that has none: no UTF-8 text holds this byte.
 const NoQuote = 0xFF
 
@@ -72,8 +75,34 @@ func (d *Dialect) delimiterSize() int { return max(1, len(d.LongDelimiter)) }
 func (d *Dialect) Whole(text []byte) int {
 	// A line feed may follow a last carriage return.
 	text = bytes.TrimSuffix(text, []byte("\r"))
-	whole := 0
-	for from := 0; from >= 0; {
+	// Where quotes are many, following them all would cost as much as parsing does.
+	if from := d.outsideQuotes(text, max(0, len(text)-tailBytes)); from > 0 {
+		if whole := d.wholeFrom(text, from); whole > 0 {
+			return whole
+		}
+	}
+	return d.wholeFrom(text, 0)
+}
+
+// outsideQuotes returns a position after from that is in no quoted cell,
+// whatever came before, or 0. A lone quote that is not escaped and does not
+// start a cell is followed by one: it either closes a cell or is text.
+func (d *Dialect) outsideQuotes(text []byte, from int) int {
+	for quote := d.QuoteByte(); d.LongDelimiter == ""; {
+		i := bytes.IndexByte(text[from:], quote)
+		if from += i + 1; i < 0 || from == len(text) {
+			break
+		}
+		if before := text[:from-1]; !d.startsCell(before) && text[from-2] != quote && text[from-2] != '\\' && text[from] != quote {
+			return from
+		}
+	}
+	return 0
+}
+
+// wholeFrom is Whole for the line ends after from, which is in no quoted cell.
+func (d *Dialect) wholeFrom(text []byte, from int) (whole int) {
+	for from >= 0 {
 		open := d.openingQuote(text, from)
 		for i := open; i > from; i-- {
 			if isLineEnd(text[i-1]) {

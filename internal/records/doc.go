@@ -4,8 +4,8 @@
 // A [Container] finds the texts in a file, which are several if it is a zip. A
 // [Reader] undoes compression, decodes a text to UTF-8 and cuts it into blocks of
 // whole records, in one cheap pass. A [Parser] splits a block into cells, so
-// blocks can be parsed side by side. It hands over runs of plain records where
-// they lie, as a [Grid], and reads any other record on its own.
+// blocks can be parsed side by side. It hands over runs of regular records
+// as a [Grid], and reads any other record on its own.
 package records
 
 import "fmt"

@@ -17,18 +17,30 @@ type Grid struct {
 	// cell ends one byte before the next starts.
 	starts       []uint32
 	rows, stride int
+	// gaps is 1 if starts also has an entry for the gap after each cell, where its quotes lie.
+	gaps  int
+	spare []uint32
 	// places holds where in a record each column is, or is nil if they are in order.
 	places []int
-	// inPlace tells that cells are as the file has them, and not as Append took them.
-	inPlace bool
-	copied  []byte
+	// fromFile tells that cells come from a file untrimmed, and not from Append.
+	fromFile bool
+	copied   []byte
+	// raw is a run of [Parser.Split] as the file has it. If the grid has gaps,
+	// origins holds where each record starts in it, and one more.
+	raw     []byte
+	origins []origin
 }
+
+// origin counts from the start of a run.
+type origin struct{ offset, line uint32 }
 
 // Len returns the number of records.
 func (g *Grid) Len() int { return g.rows }
 
 // Reset empties the grid, and keeps its memory.
-func (g *Grid) Reset() { *g = Grid{starts: g.starts[:0], copied: g.copied[:0]} }
+func (g *Grid) Reset() {
+	*g = Grid{starts: g.starts[:0], spare: g.spare, copied: g.copied[:0], origins: g.origins[:0]}
+}
 
 // Append adds a copy of a record, which is as wide as those before it. Its
 // cells are taken as they are, with no trimming.
@@ -50,44 +62,49 @@ func (g *Grid) Append(cells ...[]byte) {
 func (g *Grid) Cell(row, column int) []byte {
 	i := row*g.stride + g.place(column)
 	cell := g.text[g.starts[i] : g.starts[i+1]-1]
-	if g.inPlace {
+	if g.fromFile {
 		return Trim(cell)
 	}
 	return cell
 }
 
 func (g *Grid) place(column int) int {
-	if g.places == nil {
-		return column
+	if g.places != nil {
+		column = g.places[column]
 	}
-	return g.places[column]
+	return column << (g.gaps & 1)
 }
 
 // Widen makes g a copy of a run of [Parser.Split] with more cells in front of
 // each record: the constants, which must be valid text, and then its line.
 func Widen(g, run *Grid, constants [][]byte, firstLine int64) {
 	g.Reset()
-	g.rows, g.stride, g.inPlace = run.rows, len(constants)+1+run.stride, true
+	step := 1 + run.gaps
+	front := step * (len(constants) + 1)
+	g.rows, g.stride, g.gaps, g.fromFile = run.rows, front+run.stride, run.gaps, true
 	text, starts := g.copied, slices.Grow(g.starts, g.rows*g.stride+1)[:g.rows*g.stride+1]
 	var digits [20]byte
 	line := strconv.AppendInt(digits[:0], firstLine, 10)
 	for row := range run.rows {
 		to, from := starts[row*g.stride:][:g.stride], run.starts[row*run.stride:][:run.stride+1]
 		for i, cell := range constants {
-			to[i] = uint32(len(text))
+			to[step*i] = uint32(len(text))
 			text = append(append(text, cell...), ',')
+			to[step*i+1] = uint32(len(text))
 		}
-		to[len(constants)] = uint32(len(text))
+		to[front-step] = uint32(len(text))
 		text = append(append(text, line...), ',')
-		shift, own := uint32(len(text))-from[0], to[len(constants)+1:]
+		to[front-step+1] = uint32(len(text))
+		shift, own := uint32(len(text))-from[0], to[front:]
 		for i := range own {
 			own[i] = from[i] + shift
 		}
 		text = append(text, run.text[from[0]:from[run.stride]]...)
-		if last := &line[len(line)-1]; *last < '9' {
+		next := RecordLine(run, row+1)
+		if last := &line[len(line)-1]; *last < '9' && next == RecordLine(run, row)+1 {
 			*last++
 		} else {
-			line = strconv.AppendInt(digits[:0], firstLine+int64(row)+1, 10)
+			line = strconv.AppendInt(digits[:0], firstLine+next, 10)
 		}
 	}
 	starts[len(starts)-1] = uint32(len(text))
@@ -108,7 +125,7 @@ func Column(g *Grid, column int) (text []byte, starts []uint32, stride int) {
 // Unchecked returns the text of a grid's cells, unless it comes from a
 // [Reader] and is known to be UTF-8 with no NUL.
 func Unchecked(g *Grid) []byte {
-	if g.inPlace {
+	if g.fromFile {
 		return nil
 	}
 	return g.copied

@@ -7,11 +7,11 @@ import "golang.org/x/sys/cpu"
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
 
 // findMarks is findMarksPortable, but may overwrite the rest of after[:len(text)].
-func findMarks(after []uint32, text []byte, delimiter byte) int {
+func findMarks(after []uint32, text []byte, delimiter, quote byte) int {
 	if hasAVX2 && len(after) >= len(text) {
-		return findMarksAVX2(after, text, delimiter)
+		return findMarksAVX2(after, text, delimiter, quote)
 	}
-	return findMarksPortable(after, text, delimiter)
+	return findMarksPortable(after, text, delimiter, quote)
 }
 
 func asciiPrefix(text []byte) int {
@@ -30,4 +30,4 @@ func asciiPrefix(text []byte) int {
 func asciiPrefixAVX2(text []byte) int
 
 //go:noescape
-func findMarksAVX2(after []uint32, text []byte, delimiter byte) int
+func findMarksAVX2(after []uint32, text []byte, delimiter, quote byte) int

@@ -25,7 +25,7 @@
 	MOVL   DX, offset(R9)   \
 	BLSRQ  AX, AX
 
-// func findMarksAVX2(after []uint32, text []byte, delimiter byte) int
+// func findMarksAVX2(after []uint32, text []byte, delimiter, quote byte) int
 TEXT ·findMarksAVX2(SB), NOSPLIT, $0-64
 	MOVQ    after_base+0(FP), DI
 	MOVQ    text_base+24(FP), SI
@@ -33,7 +33,7 @@ TEXT ·findMarksAVX2(SB), NOSPLIT, $0-64
 	ANDQ    $-64, R8
 	MOVBLZX delimiter+48(FP), AX
 	SPREAD(X0, Y0)
-	MOVL    $0x22, AX // a quote
+	MOVBLZX quote+49(FP), AX
 	SPREAD(X1, Y1)
 	MOVL    $0x0D, AX // a carriage return
 	SPREAD(X2, Y2)

@@ -10,46 +10,46 @@ import (
 const (
 	// markBytes is the step in which text is searched for marks.
 	markBytes = 64
-	// The window that Split searches grows while records are plain, to what the
+	// The window that Split searches grows while records are regular, to what the
 	// fastest cache holds. It starts small, so that little is wasted if they are not.
 	leastWindow, mostWindow = 1 << 10, 16 << 10
 )
 
-// Split moves past a run of plain records, and makes them the content of g,
-// with no copying. A plain record is a line of width cells that is not blank
-// and has no quote, NUL or tab in a cell. The run may be empty, and may stop
-// sooner than it must; more reports whether another is worth trying at once.
+// Split moves past a run of regular records, and makes them the content of g.
+// A regular record has width cells, is not blank, and has no flaw, NUL or quote
+// inside an unquoted cell. The run may be empty, and may stop sooner than it
+// must; more reports whether another is worth trying at once.
 func (p *Parser) Split(g *Grid, width int) (more bool) {
 	g.Reset()
-	text, delimiter := p.text[p.next:], p.dialect.Delimiter
+	text, delimiter, quote := p.text[p.next:], p.dialect.Delimiter, p.dialect.Quote
 	p.window = max(p.window, leastWindow)
-	size := min(p.window, len(text)-Slack)
-	if quote := p.dialect.Quote; quote != '"' && size > 0 {
-		// Only a double quote is a mark, so the search must stop short of any other.
-		if i := bytes.IndexByte(text[:size], quote); i >= 0 {
-			size = i
-		}
-	}
-	if size &^= markBytes - 1; size <= 0 || delimiter == 0 || delimiter == '"' || delimiter >= utf8.RuneSelf || isLineEnd(delimiter) {
+	size := min(p.window, len(text)-Slack) &^ (markBytes - 1)
+	if size <= 0 || delimiter == 0 || delimiter == quote || delimiter >= utf8.RuneSelf || isLineEnd(delimiter) {
 		return false
+	}
+	quoteMark := quote
+	if quote == NoQuote {
+		quoteMark = delimiter
 	}
 	starts := slices.Grow(g.starts, 1+size)[:1+size]
 	starts[0] = 0
-	g.text, g.inPlace = text, true
-	g.starts = starts[:1+findMarks(starts[1:], text[:size], delimiter)]
+	g.text, g.raw, g.fromFile = text, text, true
+	g.starts = starts[:1+findMarks(starts[1:], text[:size], delimiter, quoteMark)]
 
-	plain := g.takeLines(width)
-	end := int(g.starts[g.rows*g.stride])
+	regular := g.takeLines(width)
 	// Each line has the right number of marks, but are they all delimiters?
-	if bytes.Count(text[:end], []byte{delimiter}) != g.rows*(width-1) {
-		g.rows, end, plain = 0, 0, false
+	if bytes.Count(text[:RecordOffset(g, g.rows)], []byte{delimiter}) != g.rows*(width-1) {
+		g.rows, regular = 0, false
 	}
-	p.next += end
-	p.nextLine += int64(g.rows)
-	if p.window = min(2*p.window, mostWindow); !plain {
+	if (!regular || g.rows == 0) && bytes.IndexByte(text[:size], quote) >= 0 {
+		regular = p.unquote(g, width, size)
+	}
+	p.next += RecordOffset(g, g.rows)
+	p.nextLine += RecordLine(g, g.rows)
+	if p.window = min(2*p.window, mostWindow); !regular {
 		p.window = leastWindow
 	}
-	return plain && g.rows > 0
+	return regular && g.rows > 0
 }
 
 // takeLines counts as records the lines that end at every width-th mark, and
@@ -89,25 +89,45 @@ func (g *Grid) isBlank(row, width int) bool {
 }
 
 // RecordOffset returns how far into a run of [Parser.Split] a record starts.
-func RecordOffset(g *Grid, row int) int { return int(g.starts[row*g.stride]) }
+func RecordOffset(g *Grid, row int) int {
+	if len(g.origins) > 0 {
+		return int(g.origins[row].offset)
+	}
+	return int(g.starts[row*g.stride])
+}
+
+// RecordLine returns how many lines into a run of [Parser.Split] a record starts.
+func RecordLine(g *Grid, row int) int64 {
+	if len(g.origins) > 0 {
+		return int64(g.origins[row].line)
+	}
+	return int64(row)
+}
+
+// RecordLines stores the line of each record of a run of [Parser.Split] that starts at first.
+func RecordLines(lines []int64, g *Grid, first int64) {
+	for row := range lines {
+		lines[row] = first + RecordLine(g, row)
+	}
+}
 
 // RunText returns the text of some records of a run of [Parser.Split], without the last line end.
 func RunText(g *Grid, first, last int) []byte {
-	return bytes.TrimRight(g.text[RecordOffset(g, first):RecordOffset(g, last+1)], "\r\n")
+	return bytes.TrimRight(g.raw[RecordOffset(g, first):RecordOffset(g, last+1)], "\r\n")
 }
 
 // Unsplit takes back the records of the last run of [Parser.Split], from a row on.
 func (p *Parser) Unsplit(g *Grid, row int) {
 	p.next -= RecordOffset(g, g.rows) - RecordOffset(g, row)
-	p.nextLine -= int64(g.rows - row)
+	p.nextLine -= RecordLine(g, g.rows) - RecordLine(g, row)
 	g.rows, p.window = row, leastWindow
 }
 
 // findMarksPortable stores the position after each mark of text in after, and
-// counts them. A mark is the delimiter, a quote or a byte up to '\r'. The
+// counts them. A mark is the delimiter, the quote or a byte up to '\r'. The
 // length of text is a multiple of markBytes, and after is at least as long.
-func findMarksPortable(after []uint32, text []byte, delimiter byte) int {
-	n, delimiters := 0, ones*uint64(delimiter)
+func findMarksPortable(after []uint32, text []byte, delimiter, quote byte) int {
+	n, delimiters, quotes := 0, ones*uint64(delimiter), ones*uint64(quote)
 	for at := 0; at < len(text); at += markBytes {
 		block := (*[markBytes]byte)(text[at:])
 		var marks uint64
@@ -115,7 +135,7 @@ func findMarksPortable(after []uint32, text []byte, delimiter byte) int {
 			// Adding to seven bits carries into the eighth, and no further.
 			eight := word(block[i:])
 			low := eight &^ highs
-			others := ((low ^ delimiters) + 0x7F*ones) & ((low ^ '"'*ones) + 0x7F*ones) & (low + (0x7F-'\r')*ones)
+			others := ((low ^ delimiters) + 0x7F*ones) & ((low ^ quotes) + 0x7F*ones) & (low + (0x7F-'\r')*ones)
 			const gather = 0x0002040810204081 // moves the high bit of every byte to the top byte
 			marks = marks>>8 | (highs&^(others|eight)*gather)&(0xFF<<56)
 		}
