@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"runtime"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 	"unicode/utf8"
@@ -34,6 +37,33 @@ func transactionsCSV(rows int) []byte {
 			"IIIIIIIIIIIIIIIIUUUD"[random.IntN(20)])
 	}
 	return text
+}
+
+// forms are the ways in which exports write such a file.
+var forms = []struct {
+	name    string
+	rewrite func(plain []byte) []byte
+}{
+	{"plain", func(text []byte) []byte { return text }},
+	{"quoted", quoteAll},
+	{"crlf", withCRLF},
+	{"quoted_crlf", func(text []byte) []byte { return withCRLF(quoteAll(text)) }},
+	{"some_quoted", quoteSome},
+}
+
+func withCRLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")) }
+
+func quoteAll(text []byte) []byte {
+	quoted := `"` + strings.NewReplacer(",", `","`, "\n", "\"\n\"").Replace(string(text))
+	return []byte(strings.TrimSuffix(quoted, `"`))
+}
+
+// quoteSome puts a comma in one name of ten, and a quote or a line break in one of a hundred each.
+func quoteSome(text []byte) []byte {
+	for _, name := range [][2]string{{",Ana Ho,", `,"Ana ""Jo"" Ho",`}, {",Jack Ho,", ",\"Jack\nHo\","}} {
+		text = bytes.ReplaceAll(text, []byte(name[0]), []byte(name[1]))
+	}
+	return regexp.MustCompile(`,Eve (\w+),`).ReplaceAll(text, []byte(`,"$1, Eve",`))
 }
 
 // parseTotals lets the contenders be checked against each other.
@@ -101,45 +131,55 @@ func tidemarkParsers(t testing.TB) []parser {
 	}
 }
 
-// BenchmarkParse parses and validates a million transactions on one core.
+var parseRows = flag.Int("rows", 1_000_000, "how many rows BenchmarkParse reads")
+
+// BenchmarkParse parses and validates transactions on one core, in each form.
 func BenchmarkParse(b *testing.B) {
-	const rows = 1_000_000
-	text := transactionsCSV(rows)
-	want, err := parseWithStdlib(text)
-	if err != nil {
-		b.Fatal(err)
-	}
-	for _, p := range append([]parser{{"stdlib", parseWithStdlib}}, tidemarkParsers(b)...) {
-		b.Run(p.name, func(b *testing.B) {
-			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-			b.SetBytes(int64(len(text)))
-			b.ReportAllocs()
-			for b.Loop() {
-				if got, err := p.parse(text); err != nil || got != want {
-					b.Fatalf("got %+v, %v; want %+v", got, err, want)
-				}
+	rows := *parseRows
+	plain := transactionsCSV(rows)
+	for _, form := range forms {
+		b.Run(form.name, func(b *testing.B) {
+			text := form.rewrite(plain)
+			want, err := parseWithStdlib(text)
+			if err != nil {
+				b.Fatal(err)
 			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/rows, "ns/row")
+			for _, p := range append([]parser{{"stdlib", parseWithStdlib}}, tidemarkParsers(b)...) {
+				b.Run(p.name, func(b *testing.B) {
+					defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+					b.SetBytes(int64(len(text)))
+					b.ReportAllocs()
+					for b.Loop() {
+						if got, err := p.parse(text); err != nil || got != want {
+							b.Fatalf("got %+v, %v; want %+v", got, err, want)
+						}
+					}
+					b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(rows), "ns/row")
+				})
+			}
 		})
 	}
 }
 
 func TestParsingAllocatesNothingPerRow(t *testing.T) {
-	const rows = 200_000
-	text := transactionsCSV(rows)
-	want, err := parseWithStdlib(text)
-	if err != nil || want.rows != rows {
-		t.Fatal(want, err)
-	}
-	for _, p := range tidemarkParsers(t) {
-		allocations := testing.AllocsPerRun(1, func() {
-			if got, err := p.parse(text); err != nil || got != want {
-				t.Errorf("%s: got %+v, %v; want %+v", p.name, got, err, want)
+	const rows = 100_000
+	plain := transactionsCSV(rows)
+	for _, form := range forms {
+		text := form.rewrite(plain)
+		want, err := parseWithStdlib(text)
+		if err != nil || want.rows != rows {
+			t.Fatal(form.name, want, err)
+		}
+		for _, p := range tidemarkParsers(t) {
+			allocations := testing.AllocsPerRun(1, func() {
+				if got, err := p.parse(text); err != nil || got != want {
+					t.Errorf("%s, %s: got %+v, %v; want %+v", form.name, p.name, got, err, want)
+				}
+			})
+			// Buffers grow a few hundred times; one row in twenty is a delete.
+			if allocations > rows/100 {
+				t.Errorf("%s, %s: %v allocations for %d rows", form.name, p.name, allocations, rows)
 			}
-		})
-		// Buffers grow a few hundred times; one row in twenty is a delete.
-		if allocations > rows/100 {
-			t.Errorf("%s: %v allocations for %d rows", p.name, allocations, rows)
 		}
 	}
 }

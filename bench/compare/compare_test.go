@@ -80,7 +80,7 @@ func TestRowsOnPostgres(t *testing.T) {
 }
 
 func TestRowsWithoutDatabase(t *testing.T) {
-	expectTable(t, "duckdb", "parse,sim,gen", "5× faster", "The CLI's interpreter", "rows a second", "`--rows 500`: ", "under a second")
+	expectTable(t, "duckdb", "parse,sim,gen", "5× faster", "every cell quoted and CRLF", "The CLI's interpreter", "rows a second", "`--rows 500`: ", "under a second")
 }
 
 // The feed has no duplicates, stale rows or deletes, so this shows that the

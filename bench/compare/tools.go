@@ -20,13 +20,14 @@ type parseResult struct {
 	allocations int
 }
 
-var parseLine = regexp.MustCompile(`(?m)^BenchmarkParse/([a-z]+)\S*\s+\d+\s+(\d+) ns/op.*\s(\d+) allocs/op`)
+var parseLine = regexp.MustCompile(`(?m)^BenchmarkParse/([a-z_]+/[a-z]+)\S*\s+\d+\s+(\d+) ns/op.*\s(\d+) allocs/op`)
 
 // parse runs BenchmarkParse, which itself checks that the parsers agree.
 func (b *bench) parse(ctx context.Context, _ engine) error {
-	const rows = 1_000_000
+	rows := b.scaled(1_000_000)
 	used, err := command{args: []string{"go", "test", "-C", b.root, "./bench", "-run", "^$",
-		"-bench", "^BenchmarkParse$", "-benchtime", "1x", "-count", strconv.Itoa(3*b.repeat - 2)}}.run(ctx)
+		"-bench", "^BenchmarkParse$/^(plain|quoted|crlf|quoted_crlf)$", "-benchtime", "1x", "-count", strconv.Itoa(3*b.repeat - 2),
+		"-args", "-rows", strconv.Itoa(rows)}}.run(ctx)
 	if err != nil {
 		return err
 	}
@@ -40,15 +41,24 @@ func (b *bench) parse(ctx context.Context, _ engine) error {
 			best[match[1]] = r
 		}
 	}
-	stdlib, generated, dynamic := best["stdlib"], best["generated"], best["dynamic"]
-	if min(stdlib.time, generated.time, dynamic.time) == 0 {
+	const forms, parsers = 4, 3
+	if len(best) != forms*parsers {
 		return fmt.Errorf("a parser is missing from:\n%s", used.stdout)
 	}
+	stdlib, generated, dynamic := best["plain/stdlib"], best["plain/generated"], best["plain/dynamic"]
 	gain, cost := ratio(stdlib.time, generated.time), ratio(dynamic.time, generated.time)
-	b.add(row{"Generated parser and validator, 1,000,000 rows in memory, one core", seconds(generated.time),
+	b.add(row{"Generated parser and validator, " + words.Count(rows) + " rows in memory, one core", seconds(generated.time),
 		"`encoding/csv`, `strconv`, `time.Parse`: " + seconds(stdlib.time), times(gain) + " faster", "5× faster", verdict(gain >= 5)})
 	b.add(row{"Its allocations", words.Count(generated.allocations), words.Count(stdlib.allocations), "", "none per row", verdict(generated.allocations < rows/100)})
 	b.add(row{"The CLI's interpreter", seconds(dynamic.time), "generated: " + seconds(generated.time), times(cost), "at most 1.5×", verdict(cost <= 1.5)})
+	for _, form := range []struct{ name, work string }{
+		{"quoted", "every cell quoted"}, {"crlf", "CRLF"}, {"quoted_crlf", "every cell quoted and CRLF"},
+	} {
+		theirs, ours := best[form.name+"/stdlib"].time, best[form.name+"/generated"].time
+		gain := ratio(theirs, ours)
+		b.add(row{"Generated parser and validator, with " + form.work, seconds(ours),
+			"`encoding/csv`, `strconv`, `time.Parse`: " + seconds(theirs), times(gain) + " faster", "3× faster", verdict(gain >= 3)})
+	}
 	return nil
 }
 
