@@ -10,8 +10,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -44,7 +47,11 @@ type identity struct {
 
 // stamp includes the change time, which no copy or touch can set back.
 func (i identity) stamp() string {
-	return fmt.Sprintf("%x-%x-%x-%x", i.size, i.modified.UnixNano(), i.changed.UnixNano(), i.number)
+	text := make([]byte, 0, 72)
+	for _, n := range [...]int64{i.size, i.modified.UnixNano(), i.changed.UnixNano()} {
+		text = append(strconv.AppendInt(text, n, 16), '-')
+	}
+	return string(strconv.AppendUint(text, i.number, 16))
 }
 
 // Two writes within one tick of the file system's clock get the same change
@@ -113,17 +120,27 @@ func (w *walk) visit(folder, place string, above []fs.FileInfo) error {
 	if slices.ContainsFunc(above, func(a fs.FileInfo) bool { return os.SameFile(a, info) }) {
 		return nil // A link to a folder above would never end.
 	}
-	shown := make(map[string]int, len(entries))
+	// Only names with stray bytes can be shown alike.
+	shown := map[string]int{}
 	for _, entry := range entries {
-		shown[escapeName(entry.Name())]++
+		if base := escapeName(entry.Name()); strings.ContainsFunc(base, standsForByte) {
+			shown[base]++
+		}
 	}
-	for _, entry := range entries {
-		base, inside := escapeName(entry.Name()), filepath.Join(place, entry.Name())
-		name, namesakes := path.Join(folder, base), shown[base]
-		delete(shown, base)
-		found, err := identify(inside)
-		switch {
-		case namesakes == 0, err != nil && errors.Is(entryError(inside, err), fs.ErrNotExist):
+	// Joining paths cleans them, which need not be done for each entry.
+	prefix, onDisk := strings.TrimSuffix(path.Join(folder, "x"), "x"), strings.TrimSuffix(filepath.Join(place, "x"), "x")
+	w.files = slices.Grow(w.files, len(entries))
+	asked := time.Now()
+	identities, errs := identifyAll(onDisk, entries)
+	for i, entry := range entries {
+		base, inside := escapeName(entry.Name()), onDisk+entry.Name()
+		name := prefix + base
+		namesakes, doubtful := shown[base]
+		if doubtful {
+			shown[base] = 0
+		}
+		switch found, err := identities[i], errs[i]; {
+		case doubtful && namesakes == 0, err != nil && errors.Is(entryError(inside, err), fs.ErrNotExist):
 		case err != nil, namesakes > 1:
 			// Only its name tells whether a broken link stood for a folder.
 			if (entry.IsDir() || path.Ext(name) == "") && w.enter(name) {
@@ -131,7 +148,7 @@ func (w *walk) visit(folder, place string, above []fs.FileInfo) error {
 			}
 			w.files = append(w.files, File{Path: name})
 		case found.regular:
-			w.add(name, found)
+			w.add(name, found, asked)
 		case found.folder && w.enter(name):
 			if err := w.visit(name, inside, append(above, info)); err != nil {
 				return err
@@ -141,6 +158,24 @@ func (w *walk) visit(folder, place string, above []fs.FileInfo) error {
 		}
 	}
 	return w.ctx.Err()
+}
+
+// identifyAll shares a large folder's entries among the cores. The place ends in a separator.
+func identifyAll(place string, entries []fs.DirEntry) ([]identity, []error) {
+	found, errs := make([]identity, len(entries)), make([]error, len(entries))
+	share := max(1000, len(entries)/runtime.GOMAXPROCS(0)+1)
+	identifyFrom := func(first int) {
+		for i := first; i < min(first+share, len(entries)); i++ {
+			found[i], errs[i] = identify(place + entries[i].Name())
+		}
+	}
+	var others sync.WaitGroup
+	for first := share; first < len(entries); first += share {
+		others.Go(func() { identifyFrom(first) })
+	}
+	identifyFrom(0)
+	others.Wait()
+	return found, errs
 }
 
 // skip notes a subfolder that cannot be listed.
@@ -156,9 +191,11 @@ func (w *walk) skip(folder string, err error) error {
 	return nil
 }
 
-func (w *walk) add(name string, found identity) {
+// add takes a file that was identified at some time since asked.
+func (w *walk) add(name string, found identity, asked time.Time) {
 	file := File{Path: name, Size: found.size, Modified: found.modified, Stamp: found.stamp()}
-	switch age := time.Since(found.changed).Abs(); {
+	// Its age is the least that it can have had then.
+	switch age := max(asked.Sub(found.changed), time.Until(found.changed), 0); {
 	case found.changed.Nanosecond() == 0 && age < coarseTick:
 		file.Stamp = ""
 	case age < fineTick:

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -53,6 +54,22 @@ func expectEntries(t *testing.T, root, under string, want map[string]string) {
 		content, err := io.ReadAll(reader)
 		if mustAll(t, err, reader.Close()); string(content) != wanted {
 			t.Errorf("%q holds %q, want %q", file.Path, content, wanted)
+		}
+	}
+}
+
+func TestDirSharesALargeFolderAmongTheCores(t *testing.T) {
+	var names []string
+	for i := range 1100 {
+		names = append(names, strconv.Itoa(i))
+	}
+	files, err := Dir(landingWith(t, names...)).List(t.Context(), "", nil)
+	if mustAll(t, err); len(files) != len(names) {
+		t.Fatalf("got %d files", len(files))
+	}
+	for _, file := range files {
+		if file.Size != int64(len(file.Path)) {
+			t.Errorf("got %+v", file)
 		}
 	}
 }

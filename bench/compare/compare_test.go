@@ -71,6 +71,10 @@ func TestRowsOnDuckDB(t *testing.T) {
 		"in a feed of 1,000 rows", "1 update in a snapshot of 100 rows", "2 daily snapshots of 100 rows")
 }
 
+func TestRowsOfManyFiles(t *testing.T) {
+	expectTable(t, "duckdb", "many,small", "among 100, without `sequence_by`", "2 small files rewritten", "2 small files held by the guard")
+}
+
 func TestRowsOnPostgres(t *testing.T) {
 	if postgresBinaries() == "" {
 		testenv.Missing(t, "postgres", "install PostgreSQL's server programs")

@@ -33,7 +33,7 @@ type options struct {
 	snapshots   int
 }
 
-const defaultRows = "parse,load,dlt,sling,changes,growth,memory,idle,month,scd2,storage,sim,gen"
+const defaultRows = "parse,load,dlt,sling,changes,growth,memory,idle,many,small,month,scd2,storage,sim,gen"
 
 func parseOptions(args []string) (o options, err error) {
 	cache, _ := os.UserCacheDir() // without one, the default is a relative path
@@ -94,6 +94,8 @@ var experiments = []experiment{
 	{"growth,memory", true, (*bench).growth},
 	{"memory", true, (*bench).snapshotMemory},
 	{"idle", true, (*bench).idle},
+	{"many", true, (*bench).many},
+	{"small", true, (*bench).small},
 	{"month", true, (*bench).month},
 	{"scd2", true, (*bench).scd2},
 	{"storage", true, (*bench).storage},

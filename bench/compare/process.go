@@ -16,6 +16,8 @@ type command struct {
 	args, env []string
 	// watchMemory costs a little time, so only the rows about memory ask for it.
 	watchMemory bool
+	// exitCode is one that is no failure, besides 0.
+	exitCode int
 }
 
 // usage is what a process took, start-up included.
@@ -54,7 +56,7 @@ func (c command) run(ctx context.Context) (usage, error) {
 	close(ended)
 	if ctx.Err() != nil {
 		return usage{}, ctx.Err()
-	} else if err != nil {
+	} else if err != nil && (c.exitCode == 0 || process.ProcessState.ExitCode() != c.exitCode) {
 		return usage{}, fmt.Errorf("%s: %w\n%s%s", filepath.Base(c.args[0]), err, &stdout, &stderr)
 	}
 	cpu := process.ProcessState.UserTime() + process.ProcessState.SystemTime()

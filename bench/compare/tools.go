@@ -66,7 +66,7 @@ func (b *bench) parse(ctx context.Context, _ engine) error {
 func (b *bench) sim(ctx context.Context, _ engine) error {
 	simulate := func(days, rows int, watchMemory bool, env ...string) (usage, error) {
 		args := []string{"sim", "--days", strconv.Itoa(days), "--rows", strconv.Itoa(rows)}
-		return b.writeFrom(ctx, transactionsManifest, command{args, env, watchMemory})
+		return b.writeFrom(ctx, transactionsManifest, command{args: args, env: env, watchMemory: watchMemory})
 	}
 	const days = 30
 	daily, small, large := b.scaled(50_000), b.scaled(500_000), b.scaled(5_000_000)

@@ -92,7 +92,7 @@ func everyStatement(t *testing.T, dialect schema.Target) map[string]string {
 		args["byRank"], args["lastOld"] = i == 0, 2
 		args["kept"], args["past"] = args["keysOf"], s.RowsOfKeys(s.History, []int64{1})
 		for _, name := range statementNames(t, dialect) {
-			if name == "read-own" || name == "read-files" || name == "read-runs" {
+			if name == "read-own" || name == "read-runs" {
 				args["table"] = s.Runs
 			}
 			if source.HasSCD2() || !slices.Contains(ofSCD2, name) {

@@ -89,7 +89,10 @@ func Bit(b bool) int64 {
 }
 
 // Scan reads a row as [Records.Add] wrote it: NULL gives an empty string, 0 or a zero time.
-func Scan(rows *sql.Rows, destinations ...any) error {
+func Scan(rows *sql.Rows, destinations ...any) error { return rows.Scan(Nullable(destinations...)...) }
+
+// Nullable returns the destinations that [Scan] uses, to be kept for many rows.
+func Nullable(destinations ...any) []any {
 	for i, destination := range destinations {
 		switch destination := destination.(type) {
 		case *string:
@@ -100,14 +103,18 @@ func Scan(rows *sql.Rows, destinations ...any) error {
 			destinations[i] = orZero[time.Time]{destination}
 		}
 	}
-	return rows.Scan(destinations...)
+	return destinations
 }
 
 type orZero[T any] struct{ into *T }
 
 func (z orZero[T]) Scan(value any) error {
-	if t, ok := value.(time.Time); ok {
+	if t, ok := value.(time.Time); ok && t.Location() != time.UTC {
 		value = t.UTC()
+	}
+	if same, ok := value.(T); ok || value == nil {
+		*z.into = same
+		return nil
 	}
 	var nullable sql.Null[T]
 	err := nullable.Scan(value)

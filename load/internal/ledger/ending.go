@@ -63,5 +63,5 @@ func (l *Ledger) Changes(next *Ledger) (was, now []Version) {
 	changed := func(other *Ledger) func(Version) bool {
 		return func(v Version) bool { return v.WasRead() && other.find(v).State != v.State }
 	}
-	return l.Where(changed(next)), next.Where(changed(l))
+	return l.whereUnlike(next, changed(next)), next.whereUnlike(l, changed(l))
 }

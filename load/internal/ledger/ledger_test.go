@@ -49,6 +49,22 @@ func TestEditsShowInTheDiffAlone(t *testing.T) {
 	}
 }
 
+func TestVersionsMayComeInAnyOrder(t *testing.T) {
+	l := FromPages([][]Version{
+		{{ID: 4, Path: "a", State: Applied}, {ID: 2, Path: "b", State: Applied}},
+		{{ID: 3, Path: "a", State: Held}, {ID: 1, Path: "a", State: Applied}},
+	})
+	same(t, []any{l.LastID(), IDs(l.Entry("a").Read), IDs(l.Where(Version.Exists)), l.Current("a") == nil, l.Current("b").ID}, "[4 [1 4] [1 2 3 4] true 2]")
+}
+
+func TestCopiesAreComparedOnlyWhereTheyChanged(t *testing.T) {
+	before := sample()
+	after := before.Clone()
+	after.Add(Version{ID: 4, Path: "new", State: Applied}, true)
+	before.RemovePath("d10")
+	same(t, IDs(after.whereUnlike(before, Version.Exists)), "[1 4]")
+}
+
 func TestQueries(t *testing.T) {
 	l, none := sample(), New()
 	same(t, []any{l.Empty(), l.Loaded(), l.FilesRead(), l.LastID(), l.AppliedSnapshot(nil).Path(), l.Entry("d8").Due()}, "[false true 2 3 d10 true]")
@@ -59,7 +75,7 @@ func TestQueries(t *testing.T) {
 
 func TestRankMakesRoomAndSaysWhatMoved(t *testing.T) {
 	l := sample()
-	ranks, moved := l.Rank(nil, []string{"d9"})
+	ranks, moved := l.Rank(nil, []string{"d8", "d9", "d10"})
 	if ranks["d8"] >= ranks["d9"] || ranks["d9"] >= ranks["d10"] || len(moved) == 0 {
 		t.Errorf("the ranks are %v, and %v moved", ranks, moved)
 	}

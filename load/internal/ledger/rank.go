@@ -1,7 +1,7 @@
 package ledger
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 
 	"github.com/tidemark/tidemark/internal/fileorder"
@@ -22,16 +22,15 @@ type place struct {
 }
 
 // rankPaths returns a rank for each new path, and for each ranked path that
-// has to move to make room.
-func rankPaths(order *fileorder.Order, ranked map[string]int64, fresh []string) map[string]int64 {
-	places := make([]place, 0, len(ranked)+len(fresh))
-	for path, rank := range ranked {
-		places = append(places, place{path, rank, true})
+// has to move to make room. The ranked places must be in order.
+func rankPaths(order *fileorder.Order, ranked []place, fresh []string) map[string]int64 {
+	places, rest := make([]place, 0, len(ranked)+len(fresh)), ranked
+	for _, path := range slices.SortedFunc(slices.Values(fresh), order.Compare) {
+		// Ranks follow file order, so only a few paths need be compared.
+		at, _ := slices.BinarySearchFunc(rest, path, func(p place, path string) int { return order.Compare(p.path, path) })
+		places, rest = append(append(places, rest[:at]...), place{path: path}), rest[at:]
 	}
-	for _, path := range fresh {
-		places = append(places, place{path: path})
-	}
-	slices.SortFunc(places, func(a, b place) int { return order.Compare(a.path, b.path) })
+	places = append(places, rest...)
 
 	for i := range places {
 		if !places[i].ranked {
@@ -40,8 +39,12 @@ func rankPaths(order *fileorder.Order, ranked map[string]int64, fresh []string) 
 	}
 	changed := map[string]int64{}
 	for _, p := range places {
-		if was, known := ranked[p.path]; !known || was != p.rank {
+		known := len(ranked) > 0 && ranked[0].path == p.path
+		if !known || ranked[0].rank != p.rank {
 			changed[p.path] = p.rank
+		}
+		if known {
+			ranked = ranked[1:]
 		}
 	}
 	return changed
@@ -80,17 +83,19 @@ func spread(places []place, from int) {
 // Rank gives a rank to each of the paths, and returns the ranks by path. It
 // also returns the applied versions whose rank moved to make room.
 func (l *Ledger) Rank(order *fileorder.Order, paths []string) (ranks map[string]int64, moved []Version) {
-	if len(paths) == 0 {
-		return nil, nil
-	}
-	ranks = l.ranks()
+	ranks = make(map[string]int64, len(paths))
 	var fresh []string
 	for _, path := range paths {
-		if _, known := ranks[path]; !known {
+		if v := l.Entry(path).Latest(); v.Exists() {
+			ranks[path] = v.Rank
+		} else {
 			fresh = append(fresh, path)
 		}
 	}
-	for path, rank := range rankPaths(order, ranks, fresh) {
+	if len(fresh) == 0 {
+		return ranks, nil
+	}
+	for path, rank := range rankPaths(order, l.places(), fresh) {
 		ranks[path], moved = rank, append(moved, l.move(path, rank)...)
 	}
 	return ranks, moved
@@ -99,29 +104,29 @@ func (l *Ledger) Rank(order *fileorder.Order, paths []string) (ranks map[string]
 // Reorder deals the ranks out again, for a file order that has changed. It
 // returns the applied versions whose rank moved.
 func (l *Ledger) Reorder(order *fileorder.Order) (moved []Version) {
-	ranks := l.ranks()
-	places := slices.Sorted(maps.Values(ranks))
-	for i, path := range slices.SortedFunc(maps.Keys(ranks), order.Compare) {
-		if ranks[path] != places[i] {
-			moved = append(moved, l.move(path, places[i])...)
+	places := l.places()
+	for i, p := range slices.SortedFunc(slices.Values(places), func(a, b place) int { return order.Compare(a.path, b.path) }) {
+		if p.rank != places[i].rank {
+			moved = append(moved, l.move(p.path, places[i].rank)...)
 		}
 	}
 	return moved
 }
 
-func (l *Ledger) ranks() map[string]int64 {
-	ranks := make(map[string]int64, len(l.entries))
-	for path, e := range l.entries {
-		if v := e.Latest(); v.Exists() {
-			ranks[path] = v.Rank
-		}
+// places returns those of the paths that have been read, by rank.
+func (l *Ledger) places() []place {
+	places := make([]place, 0, len(l.base.read)+len(l.changed))
+	for read := range l.readings() {
+		latest := &read[len(read)-1]
+		places = append(places, place{latest.Path, latest.Rank, true})
 	}
-	return ranks
+	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.rank, b.rank) })
+	return places
 }
 
 // move gives a path's versions a rank, and returns the applied ones.
 func (l *Ledger) move(path string, rank int64) (applied []Version) {
-	for _, v := range l.entries[path].Read {
+	for _, v := range l.Entry(path).Read {
 		v.Rank, v.Storage.RankLag = rank, 0
 		if l.Update(v); v.State == Applied {
 			applied = append(applied, v)

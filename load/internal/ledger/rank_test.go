@@ -21,11 +21,16 @@ func TestRanksFollowFileOrderAndRarelyMove(t *testing.T) {
 		"three folders, by turn": func(n int) string { return fmt.Sprintf("%c/%d", 'c'+n%3, n) },
 		"random":                 func(int) string { return fmt.Sprintf("m%d", random.Int64()) },
 	} {
-		ranks, moves := map[string]int64{"b": rankGap, "y": 2 * rankGap}, 0
+		l, moves := New(Version{ID: 1, Path: "b", State: Applied, Rank: rankGap}, Version{ID: 2, Path: "y", State: Applied, Rank: 2 * rankGap}), 0
 		for n := range files {
-			changed := rankPaths(nil, ranks, []string{path(n)})
-			maps.Copy(ranks, changed)
-			moves += len(changed) - 1
+			next := path(n)
+			given, moved := l.Rank(nil, []string{next})
+			l.Add(Version{ID: l.NewID(), Path: next, State: Applied, Rank: given[next]}, true)
+			moves += len(moved)
+		}
+		ranks := map[string]int64{}
+		for v := range l.Read() {
+			ranks[v.Path] = v.Rank
 		}
 		paths := slices.SortedFunc(maps.Keys(ranks), schema.ComparePaths)
 		for i := 1; i < len(paths); i++ {

@@ -29,5 +29,5 @@ func (l *Ledger) Renumber(v Version, id int64) {
 	e.Read = slices.Clone(e.Read)
 	renumbered := &e.Read[slices.IndexFunc(e.Read, func(read Version) bool { return read.ID == v.ID })]
 	renumbered.First, renumbered.ID = renumbered.Origin(), id
-	l.entries[v.Path] = e
+	l.changed[v.Path] = e
 }

@@ -45,7 +45,9 @@ func (b *Batch) JudgeTies(v ledger.Version, t Ties) *ledger.Hold {
 }
 
 // NeedTies returns the accepted versions whose ties [Batch.CountTies] needs.
-func (b *Batch) NeedTies() []ledger.Version { return b.NeedTiesOf(b.Ledger.Where(b.renewedRows)) }
+func (b *Batch) NeedTies() []ledger.Version {
+	return b.NeedTiesOf(b.Ledger.WhereChanged(b.renewedRows))
+}
 
 // NeedTiesOf returns those of them among some versions.
 func (b *Batch) NeedTiesOf(staged []ledger.Version) []ledger.Version {
@@ -74,7 +76,7 @@ func (b *Batch) CountTies(all []Ties) error {
 		return nil
 	}
 	staged := map[int64]ledger.Version{}
-	for _, v := range b.Ledger.Where(b.renewedRows) {
+	for _, v := range b.Ledger.WhereChanged(b.renewedRows) {
 		staged[v.ID] = v
 	}
 	for _, t := range all {

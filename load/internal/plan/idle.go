@@ -59,8 +59,7 @@ func digestOf(values ...any) string {
 // empty folder is never settled, so that each run warns of it.
 func (p *Plan) settled(files *ledger.Ledger) bool {
 	for _, file := range p.in.Listing.Files {
-		e := files.Entry(file.Path)
-		if v := e.Latest(); e.Unread.Exists() || !sameStamp(file, v) || (v.State == ledger.Applied && v.Fingerprint != p.settings.Fingerprint) {
+		if v := files.Current(file.Path); v == nil || !sameStamp(file, *v) || (v.State == ledger.Applied && v.Fingerprint != p.settings.Fingerprint) {
 			return false
 		}
 	}

@@ -53,6 +53,7 @@ func Select(source *schema.Source, files []ledger.File, others ...*schema.Source
 			}
 		}
 	}
+	found.Files = slices.Grow(found.Files, len(files))
 	for i, file := range files {
 		if picked[i] {
 			found.Files = append(found.Files, file)
@@ -110,6 +111,7 @@ func groupFiles(source *schema.Source, order *fileorder.Order, files []ledger.Fi
 	if inParts(source) {
 		files = slices.SortedFunc(slices.Values(files), func(a, b ledger.File) int { return order.Compare(a.Path, b.Path) })
 	}
+	groups = make([][]ledger.File, 0, len(files))
 	for len(files) > 0 {
 		count := 1
 		for inParts(source) && count < len(files) && order.SameSnapshot(files[0].Path, files[count].Path) {

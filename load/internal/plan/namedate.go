@@ -25,7 +25,8 @@ func (d nameDate) exists() bool { return d.readings != [3]int{} }
 // dateIn finds a path's first full date, or failing that its first month,
 // or failing that something whose year has two digits or none.
 func dateIn(path string) nameDate {
-	tokens := tokenize(path)
+	var room [16]token // It spares most paths an allocation.
+	tokens := tokenize(room[:0], path)
 	var month, short nameDate
 	for i := range tokens {
 		// The padding spares each form a test of the length.
@@ -48,7 +49,7 @@ type token struct {
 	month  int
 }
 
-func tokenize(path string) (tokens []token) {
+func tokenize(tokens []token, path string) []token {
 	class := func(c byte) int {
 		switch {
 		case '0' <= c && c <= '9':
@@ -59,7 +60,7 @@ func tokenize(path string) (tokens []token) {
 		return 0
 	}
 	for start, end := 0, 0; start < len(path); start = end {
-		for end < len(path) && class(path[end]) == class(path[start]) {
+		for same := class(path[start]); end < len(path) && class(path[end]) == same; {
 			end++
 		}
 		switch text := path[start:end]; {
@@ -76,8 +77,8 @@ func tokenize(path string) (tokens []token) {
 var fillers = []string{"year", "month", "day", "st", "nd", "rd", "th"}
 
 func monthNamed(word string) int {
-	for month := time.January; month <= time.December; month++ {
-		if name := month.String(); len(word) >= 3 && len(word) <= len(name) && strings.EqualFold(word, name[:len(word)]) {
+	for month := time.January; month <= time.December && len(word) >= 3; month++ {
+		if name := month.String(); len(word) <= len(name) && strings.EqualFold(word, name[:len(word)]) {
 			return int(month)
 		}
 	}
@@ -159,29 +160,25 @@ func shortDate(t [3]token) nameDate {
 
 // calendar compares the dates in a source's names.
 type calendar struct {
-	dates map[string]nameDate
 	// ruledOut marks a reading that some name makes impossible, or that spreads
 	// the names over more years than another reading does.
 	ruledOut [3]bool
 }
 
-func newCalendar(paths []string) calendar {
-	c := calendar{dates: make(map[string]nameDate, len(paths))}
-	var years [3][]int
-	for _, path := range paths {
-		if d := dateIn(path); d.exists() {
-			c.dates[path] = d
-			for i, date := range d.readings {
-				years[i] = append(years[i], date/10000)
+// newCalendar also returns the date of each path.
+func newCalendar(paths []string) (c calendar, dates []nameDate) {
+	dates = make([]nameDate, len(paths))
+	least, most := [3]int{math.MaxInt, math.MaxInt, math.MaxInt}, [3]int{}
+	for at, path := range paths {
+		if dates[at] = dateIn(path); dates[at].exists() {
+			for i, date := range dates[at].readings {
+				least[i], most[i] = min(least[i], date/10000), max(most[i], date/10000)
 			}
 		}
 	}
-	if len(c.dates) == 0 {
-		return c
-	}
 	var spans [3]int
 	for i := range spans {
-		if spans[i] = slices.Max(years[i]) - slices.Min(years[i]); slices.Contains(years[i], 0) {
+		if spans[i] = most[i] - least[i]; least[i] == 0 {
 			spans[i] = math.MaxInt
 		}
 	}
@@ -189,38 +186,38 @@ func newCalendar(paths []string) calendar {
 	for i, span := range spans {
 		c.ruledOut[i] = span > slices.Min(spans[:])
 	}
-	return c
+	return c, dates
 }
 
 // compare returns the greatest order of two names' dates, over the readings
 // that are left. It is 0 if either name has no date.
-func (c calendar) compare(a, b string) int {
-	var orders []int
+func (c calendar) compare(a, b nameDate) int {
+	greatest, compared := -1, false
 	for i, out := range c.ruledOut {
-		x, y := c.dates[a].readings[i], c.dates[b].readings[i]
+		x, y := a.readings[i], b.readings[i]
 		if x%100 == 0 || y%100 == 0 {
 			x, y = x/100, y/100
 		}
 		if !out && x != 0 && y != 0 {
-			orders = append(orders, cmp.Compare(x, y))
+			greatest, compared = max(greatest, cmp.Compare(x, y)), true
 		}
 	}
-	if len(orders) == 0 {
+	if !compared {
 		return 0
 	}
-	return slices.Max(orders)
+	return greatest
 }
 
 // mayBeAfter reports whether a's date is after b's in some reading.
 func (c calendar) mayBeAfter(a, b string) bool {
-	return c.compare(a, b) > 0
+	return c.compare(dateIn(a), dateIn(b)) > 0
 }
 
 // surelyBefore reports whether a's date, or on the same date its time, is before b's in every reading.
 func (c calendar) surelyBefore(a, b string) bool {
-	x, y := c.dates[a], c.dates[b]
+	x, y := dateIn(a), dateIn(b)
 	if x.readings == y.readings {
 		return len(x.clock) == len(y.clock) && x.clock < y.clock
 	}
-	return c.compare(a, b) < 0
+	return c.compare(x, y) < 0
 }

@@ -35,7 +35,8 @@ func TestCalendar(t *testing.T) {
 		{[]string{"01-02-2026", "02-01-2026", "02-13-2026"}, true, false},
 		{[]string{"01-02-2026", "02-01-2026", "13-02-2026"}, false, true},
 	} {
-		dates, a, b := newCalendar(c.names), c.names[0], c.names[1]
+		dates, _ := newCalendar(c.names)
+		a, b := c.names[0], c.names[1]
 		if dates.surelyBefore(a, b) != c.surelyBefore || dates.mayBeAfter(a, b) != c.mayBeAfter {
 			t.Errorf("want %+v", c)
 		}

@@ -35,8 +35,9 @@ type OrderCheck struct {
 
 	batch    *Batch
 	calendar calendar
-	byID     map[int64]ledger.Version
-	// modified holds the times of the listed files, in microseconds.
+	// versions are those that were read and have rows, in file order.
+	versions []*ledger.Version
+	// modified holds the times of the listed files that this run has read, in microseconds.
 	modified map[string]int64
 }
 
@@ -48,26 +49,45 @@ func (b *Batch) CheckOrder() *OrderCheck {
 	if b.group.Trial || len(b.accepted) == 0 || (!rowsCompete && !b.source.Snapshot) {
 		return c
 	}
-	versions := b.Ledger.Where(func(v ledger.Version) bool { return v.WasRead() && v.Accepted > 0 })
-	slices.SortStableFunc(versions, func(x, y ledger.Version) int { return cmp.Compare(x.Rank, y.Rank) })
-	paths := make([]string, len(versions))
-	c.byID = make(map[int64]ledger.Version, len(versions))
-	for i, v := range versions {
-		paths[i], c.byID[v.ID] = v.Path, v
-		if b.Staged(v) {
-			b.noteDoubtfulDates(v)
+	c.modified = map[string]int64{}
+	for v := range b.Ledger.Read() {
+		if v.Accepted > 0 {
+			c.versions = append(c.versions, v)
+		}
+		if v.RunID == b.plan.in.RunID {
+			c.modified[v.Path] = 0
 		}
 	}
-	c.calendar, c.modified = newCalendar(paths), map[string]int64{}
 	for _, file := range b.plan.in.Listing.Files {
-		c.modified[file.Path] = file.Modified.UnixMicro()
+		if _, read := c.modified[file.Path]; read {
+			c.modified[file.Path] = file.Modified.UnixMicro()
+		}
 	}
+	versions := c.versions
+	slices.SortFunc(versions, func(x, y *ledger.Version) int { return cmp.Or(cmp.Compare(x.Rank, y.Rank), cmp.Compare(x.ID, y.ID)) })
+	paths := make([]string, len(versions))
+	for i, v := range versions {
+		if paths[i] = v.Path; c.staged(v) {
+			b.noteDoubtfulDates(*v)
+		}
+	}
+	var dates []nameDate
+	c.calendar, dates = newCalendar(paths)
 
 	var inversions []Pair
-	dated := slices.DeleteFunc(slices.Clone(versions), func(v ledger.Version) bool { return !c.calendar.dates[v.Path].exists() })
-	for i := 1; i < len(dated); i++ {
-		if c.misdated(dated[i-1].Path, dated[i].Path) {
-			inversions = append(inversions, Pair{dated[i-1].ID, dated[i].ID})
+	var newlyDated []int64
+	var earlier *ledger.Version
+	var earlierDate nameDate
+	for i, v := range versions {
+		date := dates[i]
+		if !date.exists() {
+			continue
+		}
+		if c.calendar.compare(earlierDate, date) > 0 && c.misdated(earlier.Path, v.Path) {
+			inversions = append(inversions, Pair{earlier.ID, v.ID})
+		}
+		if earlier, earlierDate = v, date; c.staged(v) {
+			newlyDated = append(newlyDated, v.ID)
 		}
 	}
 	if b.source.Snapshot {
@@ -75,21 +95,27 @@ func (b *Batch) CheckOrder() *OrderCheck {
 		var losing []Pair
 		for _, v := range versions {
 			if v.State == ledger.Superseded && len(b.snapshot) == 1 && v.Hash != b.snapshot[0].Hash && len(b.source.SequenceBy) == 0 {
-				losing, c.byID[b.snapshot[0].ID] = append(losing, Pair{v.ID, b.snapshot[0].ID}), b.snapshot[0]
+				losing = append(losing, Pair{v.ID, b.snapshot[0].ID})
 			}
 		}
+		if len(losing) > 0 {
+			c.versions = append(slices.Clip(versions), &b.snapshot[0])
+		}
 		if c.Report(inversions, losing); rowsCompete {
-			c.findOutranked(slices.DeleteFunc(versions, func(v ledger.Version) bool { return v.State != ledger.Applied }))
+			c.findOutranked(slices.DeleteFunc(slices.Clone(versions), func(v *ledger.Version) bool { return v.State != ledger.Applied }))
 		}
 		return c
 	}
-	for _, v := range dated {
-		if b.Staged(v) && len(inversions) > 0 {
-			c.Misdated = append(c.Misdated, v.ID)
-		}
+	if len(inversions) > 0 {
+		c.Misdated = newlyDated
 	}
 	c.findOutranked(versions)
 	return c
+}
+
+func (c *OrderCheck) staged(v *ledger.Version) bool {
+	_, staged := c.batch.accepted[v.ID]
+	return staged
 }
 
 // noteDoubtfulDates warns of what one file's names show: a two-digit year that
@@ -106,7 +132,7 @@ func (b *Batch) noteDoubtfulDates(v ledger.Version) {
 	if len(v.Members) < 2 || b.source.Snapshot {
 		return
 	}
-	members := newCalendar(v.Members)
+	members, _ := newCalendar(v.Members)
 	for i, later := range v.Members[1:] {
 		if members.mayBeAfter(v.Members[i], later) {
 			b.note(v.Path, csvfile.Notice{Kind: noticeDates, Message: fmt.Sprintf("its member %s comes after %s in file order, and so its rows win, "+
@@ -123,10 +149,14 @@ func (c *OrderCheck) misdated(earlier, later string) bool {
 }
 
 // findOutranked lists the new files that come before an older one, unless dates or the manifest explain that.
-func (c *OrderCheck) findOutranked(versions []ledger.Version) {
+func (c *OrderCheck) findOutranked(versions []*ledger.Version) {
+	first := slices.IndexFunc(versions, c.staged)
+	if first < 0 {
+		return
+	}
 	oldestLater, datesExplain := int64(math.MaxInt64), true
-	for i := len(versions) - 2; i >= 0; i-- {
-		v, next := versions[i], versions[i+1]
+	for i := len(versions) - 2; i >= first; i-- {
+		v, next := *versions[i], *versions[i+1]
 		if c.batch.plan.order.Declared(v.Path, next.Path) {
 			oldestLater, datesExplain = math.MaxInt64, true
 		} else if v.Path != next.Path {
@@ -160,6 +190,14 @@ func (c *OrderCheck) arrival(v ledger.Version) int64 {
 
 // Report takes the history's answers for Misdated and for Outranked.
 func (c *OrderCheck) Report(successive, losing []Pair) {
+	if len(successive)+len(losing) == 0 {
+		return
+	}
+	byID := make(map[int64]*ledger.Version, len(c.versions))
+	for _, v := range c.versions {
+		byID[v.ID] = v
+	}
+	find := func(id int64) ledger.Version { return *cmp.Or(byID[id], &ledger.Version{}) }
 	b, noted := c.batch, map[int64]bool{}
 	note := func(v ledger.Version, kind, message string) {
 		if b.Staged(v) && !noted[v.ID] {
@@ -168,7 +206,7 @@ func (c *OrderCheck) Report(successive, losing []Pair) {
 		}
 	}
 	for _, pair := range successive {
-		earlier, later := c.byID[pair.Earlier], c.byID[pair.Later]
+		earlier, later := find(pair.Earlier), find(pair.Later)
 		if !c.misdated(earlier.Path, later.Path) {
 			continue
 		}
@@ -183,8 +221,10 @@ func (c *OrderCheck) Report(successive, losing []Pair) {
 		cure = "give it a later date or name, or set sequence_by"
 	}
 	for _, pair := range losing {
-		loser, winner := c.byID[pair.Earlier], c.byID[pair.Later]
-		if c.age(winner) < c.arrival(loser) && !c.calendar.surelyBefore(loser.Path, winner.Path) && !b.plan.order.Declared(loser.Path, winner.Path) {
+		loser, winner := find(pair.Earlier), find(pair.Later)
+		// The calendar has only the names of files with rows.
+		datesExplain := winner.Accepted > 0 && c.calendar.surelyBefore(loser.Path, winner.Path)
+		if c.age(winner) < c.arrival(loser) && !datesExplain && !b.plan.order.Declared(loser.Path, winner.Path) {
 			note(loser, noticeLoses, fmt.Sprintf("its rows lose to different rows of %s, which is older but comes later in file order; "+
 				"if this file should win, %s", winner.Path, cure))
 		}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tidemark/tidemark/csvfile"
 	"github.com/tidemark/tidemark/internal/words"
@@ -53,7 +54,14 @@ func (b *Batch) noteCopies() {
 		return
 	}
 	byPath, byContent := map[string]ledger.Version{}, map[[2]string]ledger.Version{}
-	applied := b.Ledger.Where(func(v ledger.Version) bool { return v.State == ledger.Applied && v.Accepted > 0 })
+	// Only a file with the name or the content of a new one can matter.
+	names, hashes := map[string]bool{}, map[string]bool{}
+	for _, v := range b.Ledger.WhereChanged(b.Staged) {
+		names[packedEnding.ReplaceAllString(v.Path, "")], hashes[v.Hash] = true, true
+	}
+	applied := b.Ledger.Where(func(v ledger.Version) bool {
+		return v.State == ledger.Applied && v.Accepted > 0 && (hashes[v.Hash] || names[v.Path] || names[strings.TrimSuffix(v.Path, path.Ext(v.Path))])
+	})
 	for _, v := range applied {
 		if !b.plan.listed[v.Path] {
 			byContent[[2]string{path.Base(v.Path), v.Hash}] = v

@@ -149,9 +149,11 @@ func (p *Plan) markChanged() bool { return p.in.Stored.Control.Settings.Mark != 
 
 func (p *Plan) planDeliveries() {
 	in, files, counts := p.in, p.Start.planned, &p.Start.Record.Counts
-	for _, v := range files.Where(func(v ledger.Version) bool { return !v.WasRead() && !p.listed[v.Path] }) {
-		p.Start.Findings.vanish(v)
-		files.ClearUnread(v.Path)
+	for _, v := range files.Unread() {
+		if !p.listed[v.Path] {
+			p.Start.Findings.vanish(v)
+			files.ClearUnread(v.Path)
+		}
 	}
 	if p.markChanged() {
 		files.ClearFloors()

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidemark/tidemark/internal/words"
@@ -105,7 +106,9 @@ func (p *Plan) warnAboutListing() {
 // unmatched returns the applied versions that no glob matches any more.
 func (p *Plan) unmatched() []ledger.Version {
 	globs := GlobsOf(p.in.Source)
-	return p.in.Stored.Ledger.Where(func(v ledger.Version) bool { return v.State == ledger.Applied && !globs.Matches(v.Path) })
+	return p.in.Stored.Ledger.Where(func(v ledger.Version) bool {
+		return v.State == ledger.Applied && !p.listed[v.Path] && !globs.Matches(v.Path)
+	})
 }
 
 // Warnings sums up what a run's transactions have found.
@@ -126,7 +129,7 @@ func (s State) Warnings() []string {
 	if skipped := s.Record.Counts.RowsSkipped - f.Unwanted; skipped > 0 {
 		w.addf("skipped %s below the watermark's window; tidemark verify lists any keys that this lost", words.PluralUngrouped(skipped, "row"))
 	}
-	tooOld := s.Ledger.Where(func(v ledger.Version) bool { return v.State == ledger.Skipped && v.RunID == s.Record.RunID })
+	tooOld := slices.DeleteFunc(s.Ledger.InState(ledger.Skipped), func(v ledger.Version) bool { return v.RunID != s.Record.RunID })
 	if len(tooOld) > 0 {
 		w.addf("skipped %s older than the watermark's window; load --since takes them", words.PluralUngrouped(len(tooOld), "new or changed file"))
 	}

@@ -22,27 +22,34 @@ func (db *DB) ReadLedger() (*ledger.Ledger, error) {
 	if !db.Catalog.Has(db.Tables.Files) {
 		return ledger.New(), nil
 	}
-	var versions []ledger.Version
+	var pages [][]ledger.Version
+	var page []ledger.Version
+	var v ledger.Version
+	var note string
 	table := db.asStored(db.Tables.Files)
-	err := db.Query("read-files", sqlgen.Args{"table": table}, func(rows *sql.Rows) error {
-		var v ledger.Version
-		var note string
-		into := []any{
-			&v.ID, &v.Path, &v.State, &v.Rank, &v.Size, &v.Stamp, &v.Hash, &v.Fingerprint,
-			&v.Floor, &v.Accepted, &v.Rejected, &v.Skipped, &note, &v.RunID, &v.At,
-			&v.First.ID, &v.First.RunID, &v.First.At,
-		}
-		if err := store.Scan(rows, into[:len(table.Columns)-1]...); err != nil {
+	into := store.Nullable(
+		&v.ID, &v.Path, (*string)(&v.State), &v.Rank, &v.Size, &v.Stamp, &v.Hash, &v.Fingerprint,
+		&v.Floor, &v.Accepted, &v.Rejected, &v.Skipped, &note, &v.RunID, &v.At,
+		&v.First.ID, &v.First.RunID, &v.First.At,
+	)[:len(table.Columns)-1]
+	err := db.Query("read-own", sqlgen.Args{"table": table}, func(rows *sql.Rows) error {
+		v = ledger.Version{}
+		if err := rows.Scan(into...); err != nil {
 			return err
 		}
 		if err := decodeNote(&v, note); err != nil {
 			return fmt.Errorf("the ledger's note on %s is damaged: %w", v.Path, err)
 		}
-		versions = append(versions, v)
+		if page = append(page, v); len(page) == pageSize {
+			pages, page = append(pages, page), make([]ledger.Version, 0, pageSize)
+		}
 		return nil
 	})
-	return ledger.New(versions...), err
+	return ledger.FromPages(append(pages, page)), err
 }
+
+// pageSize spares a large ledger from being copied each time that it outgrows its slice.
+const pageSize = 1024
 
 // writeLedger also drops the rejects of the versions that are gone.
 func (db *DB) writeLedger(diff ledger.Diff) error {
