@@ -49,3 +49,17 @@ func TestEmittedFirstLoadIsTheOneThatRuns(t *testing.T) {
 	db.exec(script...)
 	db.answers("SELECT transaction_id FROM transactions", "1")
 }
+
+// PostgreSQL takes the keys above all old ones in one pass, and looks up the others.
+func TestKeysAroundTheGreatestOldOne(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, db *database) {
+		f := newFeed(t, db, "key: [v, id], sequence_by: [n], rewrites: replace, delete_when: {column: n, values: ['9']}, "+
+			"columns: [{name: v, type: string}, {name: id, type: int}, {name: n, type: int}]")
+		f.put("1.csv", "v,id,n B,5,2 B,7,2").run("inserted=2")
+		f.put("2.csv", "v,id,n A,9,1 B,5,3 B,6,1 B,7,1 B,8,2 B,8,1 a,1,1 a,1,9 a,2,1").run("inserted=4 updated=1 deleted=0")
+		f.table("A,9,1 B,5,3 B,6,1 B,7,2 B,8,2 a,2,1")
+		// The greatest old key is withdrawn, and a new one lies above it.
+		f.put("2.csv", "v,id,n A,9,1 B,5,3 B,6,1 B,8,2 a,3,1").run("inserted=1 updated=0 deleted=1")
+		f.table("A,9,1 B,5,3 B,6,1 B,7,2 B,8,2 a,3,1").lawful()
+	})
+}

@@ -5,9 +5,22 @@
 -- left in the history, and make the target agree with it.
 MERGE INTO "customers" AS t
 USING (
-  WITH run AS (
-    SELECT NOT EXISTS (SELECT FROM "tidemark_files" WHERE datasource_id = 'customers' AND state = 'applied')
-      AND NOT EXISTS (SELECT version FROM "tidemark_pending" WHERE datasource_id = 'customers' AND withdrawn = true) AS is_first
+  WITH last_old AS MATERIALIZED (
+    -- The greatest key that has a row from before this run, or else the least of all.
+    (
+      SELECT "customer_id" FROM "tidemark_history_customers"
+      WHERE "customer_id" IS NOT NULL
+        AND _tm_version NOT IN (SELECT version FROM "tidemark_pending" WHERE datasource_id = 'customers' AND NOT withdrawn)
+        -- A first load has none, and need not search the whole index.
+        AND (EXISTS (SELECT FROM "tidemark_files" WHERE datasource_id = 'customers' AND state = 'applied')
+          OR EXISTS (SELECT version FROM "tidemark_pending" WHERE datasource_id = 'customers' AND withdrawn = true))
+      ORDER BY "customer_id" DESC LIMIT 1
+    ) UNION ALL (
+      SELECT "customer_id" FROM "tidemark_history_customers"
+      WHERE "customer_id" IS NOT NULL
+      ORDER BY "customer_id" LIMIT 1
+    )
+    ORDER BY "customer_id" DESC LIMIT 1
   )
   SELECT k."customer_id" COLLATE "default", best."name", best."city", best."credit_limit", best."customer_since", best."active", best."changed_at",
     best._tm_deleted IS NOT FALSE AS _tm_gone
@@ -15,6 +28,8 @@ USING (
     SELECT DISTINCT "customer_id"
     FROM "tidemark_history_customers"
     WHERE _tm_version = ANY (ARRAY(SELECT version FROM "tidemark_pending" WHERE datasource_id = 'customers'))
+      -- Unlike <=, this keeps the planner from reading the index of all keys.
+      AND ("customer_id" > (SELECT * FROM last_old)) IS NOT TRUE
     ORDER BY "customer_id"
   ) AS k
   LEFT JOIN LATERAL (
@@ -25,13 +40,12 @@ USING (
     ORDER BY h."changed_at" DESC, h._tm_rank DESC, h._tm_version DESC, h._tm_line DESC
     LIMIT 1
   ) AS best ON true
-  WHERE NOT (SELECT is_first FROM run)
   UNION ALL (
-    -- In a first load every row is new, and one pass beats a lookup per key.
+    -- Above last_old every row is new, and one pass beats a lookup per key.
     SELECT DISTINCT ON (h."customer_id")
       h."customer_id" COLLATE "default", h."name", h."city", h."credit_limit", h."customer_since", h."active", h."changed_at", h._tm_deleted
     FROM "tidemark_history_customers" AS h
-    WHERE (SELECT is_first FROM run) AND h."customer_id" IS NOT NULL
+    WHERE h."customer_id" > (SELECT * FROM last_old) AND h."customer_id" IS NOT NULL
     ORDER BY h."customer_id", h."changed_at" DESC, h._tm_rank DESC, h._tm_version DESC, h._tm_line DESC
   )
 ) AS w

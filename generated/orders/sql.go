@@ -214,9 +214,22 @@ const PostgresMerge = `-- For every key in a new or withdrawn file version, find
 -- left in the history, and make the target agree with it.
 MERGE INTO "orders" AS t
 USING (
-  WITH run AS (
-    SELECT NOT EXISTS (SELECT FROM "tidemark_files" WHERE datasource_id = 'orders' AND state = 'applied')
-      AND NOT EXISTS (SELECT version FROM "tidemark_pending" WHERE datasource_id = 'orders' AND withdrawn = true) AS is_first
+  WITH last_old AS MATERIALIZED (
+    -- The greatest key that has a row from before this run, or else the least of all.
+    (
+      SELECT "order_id" FROM "tidemark_history_orders"
+      WHERE "order_id" IS NOT NULL
+        AND _tm_version NOT IN (SELECT version FROM "tidemark_pending" WHERE datasource_id = 'orders' AND NOT withdrawn)
+        -- A first load has none, and need not search the whole index.
+        AND (EXISTS (SELECT FROM "tidemark_files" WHERE datasource_id = 'orders' AND state = 'applied')
+          OR EXISTS (SELECT version FROM "tidemark_pending" WHERE datasource_id = 'orders' AND withdrawn = true))
+      ORDER BY "order_id" DESC LIMIT 1
+    ) UNION ALL (
+      SELECT "order_id" FROM "tidemark_history_orders"
+      WHERE "order_id" IS NOT NULL
+      ORDER BY "order_id" LIMIT 1
+    )
+    ORDER BY "order_id" DESC LIMIT 1
   )
   SELECT k."order_id", best."customer_id", best."status", best."total", best."updated_at",
     best._tm_deleted IS NOT FALSE AS _tm_gone
@@ -224,6 +237,8 @@ USING (
     SELECT DISTINCT "order_id"
     FROM "tidemark_history_orders"
     WHERE _tm_version = ANY (ARRAY(SELECT version FROM "tidemark_pending" WHERE datasource_id = 'orders'))
+      -- Unlike <=, this keeps the planner from reading the index of all keys.
+      AND ("order_id" > (SELECT * FROM last_old)) IS NOT TRUE
     ORDER BY "order_id"
   ) AS k
   LEFT JOIN LATERAL (
@@ -234,13 +249,12 @@ USING (
     ORDER BY h."updated_at" DESC, h._tm_rank DESC, h._tm_version DESC, h._tm_line DESC
     LIMIT 1
   ) AS best ON true
-  WHERE NOT (SELECT is_first FROM run)
   UNION ALL (
-    -- In a first load every row is new, and one pass beats a lookup per key.
+    -- Above last_old every row is new, and one pass beats a lookup per key.
     SELECT DISTINCT ON (h."order_id")
       h."order_id", h."customer_id", h."status", h."total", h."updated_at", h._tm_deleted
     FROM "tidemark_history_orders" AS h
-    WHERE (SELECT is_first FROM run) AND h."order_id" IS NOT NULL
+    WHERE h."order_id" > (SELECT * FROM last_old) AND h."order_id" IS NOT NULL
     ORDER BY h."order_id", h."updated_at" DESC, h._tm_rank DESC, h._tm_version DESC, h._tm_line DESC
   )
 ) AS w

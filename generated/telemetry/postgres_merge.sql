@@ -5,9 +5,22 @@
 -- left in the history, and make the target agree with it.
 MERGE INTO "telemetry" AS t
 USING (
-  WITH run AS (
-    SELECT NOT EXISTS (SELECT FROM "tidemark_files" WHERE datasource_id = 'telemetry' AND state = 'applied')
-      AND NOT EXISTS (SELECT version FROM "tidemark_pending" WHERE datasource_id = 'telemetry' AND withdrawn = true) AS is_first
+  WITH last_old AS MATERIALIZED (
+    -- The greatest key that has a row from before this run, or else the least of all.
+    (
+      SELECT "reading_id" FROM "tidemark_history_telemetry"
+      WHERE "reading_id" IS NOT NULL
+        AND _tm_version NOT IN (SELECT version FROM "tidemark_pending" WHERE datasource_id = 'telemetry' AND NOT withdrawn)
+        -- A first load has none, and need not search the whole index.
+        AND (EXISTS (SELECT FROM "tidemark_files" WHERE datasource_id = 'telemetry' AND state = 'applied')
+          OR EXISTS (SELECT version FROM "tidemark_pending" WHERE datasource_id = 'telemetry' AND withdrawn = true))
+      ORDER BY "reading_id" DESC LIMIT 1
+    ) UNION ALL (
+      SELECT "reading_id" FROM "tidemark_history_telemetry"
+      WHERE "reading_id" IS NOT NULL
+      ORDER BY "reading_id" LIMIT 1
+    )
+    ORDER BY "reading_id" DESC LIMIT 1
   )
   SELECT k."reading_id", best."device_id", best."measured_at", best."temperature", best."battery_percent",
     best._tm_deleted IS NOT FALSE AS _tm_gone
@@ -15,6 +28,8 @@ USING (
     SELECT DISTINCT "reading_id"
     FROM "tidemark_history_telemetry"
     WHERE _tm_version = ANY (ARRAY(SELECT version FROM "tidemark_pending" WHERE datasource_id = 'telemetry'))
+      -- Unlike <=, this keeps the planner from reading the index of all keys.
+      AND ("reading_id" > (SELECT * FROM last_old)) IS NOT TRUE
     ORDER BY "reading_id"
   ) AS k
   LEFT JOIN LATERAL (
@@ -25,13 +40,12 @@ USING (
     ORDER BY h._tm_rank DESC, h._tm_version DESC, h._tm_line DESC
     LIMIT 1
   ) AS best ON true
-  WHERE NOT (SELECT is_first FROM run)
   UNION ALL (
-    -- In a first load every row is new, and one pass beats a lookup per key.
+    -- Above last_old every row is new, and one pass beats a lookup per key.
     SELECT DISTINCT ON (h."reading_id")
       h."reading_id", h."device_id", h."measured_at", h."temperature", h."battery_percent", h._tm_deleted
     FROM "tidemark_history_telemetry" AS h
-    WHERE (SELECT is_first FROM run) AND h."reading_id" IS NOT NULL
+    WHERE h."reading_id" > (SELECT * FROM last_old) AND h."reading_id" IS NOT NULL
     ORDER BY h."reading_id", h._tm_rank DESC, h._tm_version DESC, h._tm_line DESC
   )
 ) AS w

@@ -225,9 +225,22 @@ const PostgresMerge = `-- For every key in a new or withdrawn file version, find
 -- left in the history, and make the target agree with it.
 MERGE INTO "transactions" AS t
 USING (
-  WITH run AS (
-    SELECT NOT EXISTS (SELECT FROM "tidemark_files" WHERE datasource_id = 'transactions' AND state = 'applied')
-      AND NOT EXISTS (SELECT version FROM "tidemark_pending" WHERE datasource_id = 'transactions' AND withdrawn = true) AS is_first
+  WITH last_old AS MATERIALIZED (
+    -- The greatest key that has a row from before this run, or else the least of all.
+    (
+      SELECT "transaction_id" FROM "tidemark_history_transactions"
+      WHERE "transaction_id" IS NOT NULL
+        AND _tm_version NOT IN (SELECT version FROM "tidemark_pending" WHERE datasource_id = 'transactions' AND NOT withdrawn)
+        -- A first load has none, and need not search the whole index.
+        AND (EXISTS (SELECT FROM "tidemark_files" WHERE datasource_id = 'transactions' AND state = 'applied')
+          OR EXISTS (SELECT version FROM "tidemark_pending" WHERE datasource_id = 'transactions' AND withdrawn = true))
+      ORDER BY "transaction_id" DESC LIMIT 1
+    ) UNION ALL (
+      SELECT "transaction_id" FROM "tidemark_history_transactions"
+      WHERE "transaction_id" IS NOT NULL
+      ORDER BY "transaction_id" LIMIT 1
+    )
+    ORDER BY "transaction_id" DESC LIMIT 1
   )
   SELECT k."transaction_id", best."transaction_date", best."updated_at", best."amount", best."customer", best."op",
     best._tm_deleted IS NOT FALSE AS _tm_gone
@@ -235,6 +248,8 @@ USING (
     SELECT DISTINCT "transaction_id"
     FROM "tidemark_history_transactions"
     WHERE _tm_version = ANY (ARRAY(SELECT version FROM "tidemark_pending" WHERE datasource_id = 'transactions'))
+      -- Unlike <=, this keeps the planner from reading the index of all keys.
+      AND ("transaction_id" > (SELECT * FROM last_old)) IS NOT TRUE
     ORDER BY "transaction_id"
   ) AS k
   LEFT JOIN LATERAL (
@@ -245,13 +260,12 @@ USING (
     ORDER BY h."updated_at" DESC, h._tm_rank DESC, h._tm_version DESC, h._tm_line DESC
     LIMIT 1
   ) AS best ON true
-  WHERE NOT (SELECT is_first FROM run)
   UNION ALL (
-    -- In a first load every row is new, and one pass beats a lookup per key.
+    -- Above last_old every row is new, and one pass beats a lookup per key.
     SELECT DISTINCT ON (h."transaction_id")
       h."transaction_id", h."transaction_date", h."updated_at", h."amount", h."customer", h."op", h._tm_deleted
     FROM "tidemark_history_transactions" AS h
-    WHERE (SELECT is_first FROM run) AND h."transaction_id" IS NOT NULL
+    WHERE h."transaction_id" > (SELECT * FROM last_old) AND h."transaction_id" IS NOT NULL
     ORDER BY h."transaction_id", h."updated_at" DESC, h._tm_rank DESC, h._tm_version DESC, h._tm_line DESC
   )
 ) AS w
