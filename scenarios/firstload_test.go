@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidemark/tidemark/generated/transactions"
 	"github.com/tidemark/tidemark/internal/kit/chaos"
+	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/load"
 	"github.com/tidemark/tidemark/schema"
 )
@@ -34,20 +35,23 @@ func TestRelatedSourcesCreateOneTableUnderTwoNames(t *testing.T) {
 }
 
 func TestEmittedFirstLoadIsTheOneThatRuns(t *testing.T) {
-	t.Parallel()
-	db := newDatabase(t, schema.Postgres)
-	watched := &chaos.Store{Database: db}
-	f := newFeed(t, watched, "")
-	f.Sources = []load.Source{transactions.Source}
-	f.put("transactions/1.csv", "transaction_id,transaction_date,updated_at 1,2026-07-01,2026-07-01").run("inserted=1")
-	script := strings.Split(strings.TrimSpace(emitted(t, "transactions", db.dialect, "first_load")[0]), "\n\n")[1:]
-	create, _, _ := strings.Cut(script[0], "\n")
-	if len(script) != 3 || !slices.Contains(watched.Steps, create) || !slices.Contains(watched.Steps, script[2]) {
-		t.Fatalf("the script is %q, but the run sent %q", script, watched.Steps)
-	}
-	db.exec("DROP TABLE transactions")
-	db.exec(script...)
-	db.answers("SELECT transaction_id FROM transactions", "1")
+	eachDatabase(t, func(t *testing.T, db *database) {
+		if !sqlgen.DialectOf(db.dialect).AddsKeyAfterRows {
+			t.Skip("this database merges into a new table too")
+		}
+		watched := &chaos.Store{Database: db}
+		f := newFeed(t, watched, "")
+		f.Sources = []load.Source{transactions.Source}
+		f.put("transactions/1.csv", "transaction_id,transaction_date,updated_at 1,2026-07-01,2026-07-01").run("inserted=1")
+		script := strings.Split(strings.TrimSpace(emitted(t, "transactions", db.dialect, "first_load")[0]), "\n\n")[1:]
+		create, _, _ := strings.Cut(script[0], "\n")
+		if len(script) != 3 || !slices.Contains(watched.Steps, create) || !slices.Contains(watched.Steps, script[2]) {
+			t.Fatalf("the script is %q, but the run sent %q", script, watched.Steps)
+		}
+		db.exec("DROP TABLE transactions")
+		db.exec(script...)
+		db.answers("SELECT transaction_id FROM transactions", "1")
+	})
 }
 
 // PostgreSQL takes the keys above all old ones in one pass, and looks up the others.

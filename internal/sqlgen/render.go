@@ -40,6 +40,9 @@ func parseOnce(dialect *Dialect) func() *template.Template {
 	})
 }
 
+// ParseTemplates does now what the first statement would otherwise wait for.
+func (d *Dialect) ParseTemplates() { d.templates() }
+
 // Args are what a statement needs besides its source; templates see them as .Args.
 type Args map[string]any
 

@@ -16,7 +16,7 @@ import (
 	"github.com/tidemark/tidemark/schema"
 )
 
-// chunkAppender is the fast path: it fills DuckDB's data chunks through the C API.
+// chunkAppender is the path for small batches: it fills DuckDB's data chunks through the C API.
 type chunkAppender struct {
 	columns []sqlgen.Column
 	handle  mapping.Appender

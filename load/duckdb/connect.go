@@ -34,6 +34,8 @@ func (d database) Connect(ctx context.Context, request store.Request) (store.Con
 	if path == "" || path == ":memory:" {
 		return nil, &store.Error{Kind: store.Misconfigured, Err: errors.New("DuckDB needs a file to keep its tables in, as in duckdb:tidemark.duckdb")}
 	}
+	// Opening the file takes longer than this, and only one core.
+	go sqlgen.DialectOf(schema.DuckDB).ParseTemplates()
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -87,6 +89,10 @@ func lockedByAnotherProcess(err error) bool {
 		strings.Contains(message, "File is already open")
 }
 
+// The zone matters when a user's table has a TIMESTAMPTZ column. By default each
+// thread of an INSERT would hold five row groups in memory before it compresses them.
+const sessionSettings = "SET TimeZone = 'UTC'; SET SESSION write_buffer_row_group_count = 1"
+
 func open(ctx context.Context, path, settings string, request store.Request) (*conn, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if given, _ := url.ParseQuery(settings); !request.ReadOnly && strings.EqualFold(given.Get("access_mode"), "read_only") {
@@ -108,10 +114,10 @@ func open(ctx context.Context, path, settings string, request store.Request) (*c
 		return nil, err
 	}
 	c := &conn{Session: session}
-	// The zone matters when a user's table has a TIMESTAMPTZ column.
-	if err := errors.Join(c.Exec(ctx, "SET TimeZone = 'UTC'"), c.Query(ctx, store.Into(&c.catalog), "SELECT current_database()")); err != nil {
+	if err := errors.Join(c.Exec(ctx, sessionSettings), c.Query(ctx, store.Into(&c.catalog), "SELECT current_database()")); err != nil {
 		return nil, errors.Join(err, session.Close())
 	}
+	c.registerStreams()
 	return c, nil
 }
 
@@ -173,6 +179,8 @@ type conn struct {
 	// appender is open on appendTable, or is nil.
 	appender    appender
 	appendTable *sqlgen.Table
+	// appendsLarge is set if it was opened for large batches.
+	appendsLarge bool
 }
 
 func (*conn) Dialect() schema.Target { return schema.DuckDB }

@@ -19,26 +19,45 @@ type appender interface {
 	close() error
 }
 
+// largeBatch is the number of rows from which it pays to hand them to other threads.
+// It is a variable so that tests can force either path.
+var largeBatch = 1024
+
 // Copy leaves its appender open until the connection is needed for something
 // else, so that DuckDB stores many batches, and many small files, in one step.
 func (c *conn) Copy(ctx context.Context, table *sqlgen.Table, vectors []cell.Vector) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if c.appendTable != table {
+	// Temporary tables are not compressed, and some are read in the order in which they were written.
+	large := vectors[0].Len() >= largeBatch && !table.Temporary
+	if c.appendTable != table || large && !c.appendsLarge {
 		if err := c.flush(); err != nil {
 			return err
 		}
-		opened, err := c.newChunkAppender(table)
-		if errors.Is(err, errNoHandle) {
-			opened, err = c.newRowAppender(table)
-		}
+		opened, err := c.newAppender(ctx, table, large)
 		if err != nil {
 			return appendError(table, err)
 		}
-		c.appender, c.appendTable = opened, table
+		c.appender, c.appendTable, c.appendsLarge = opened, table, large
 	}
-	return appendError(table, c.appender.append(vectors))
+	if err := c.appender.append(vectors); err != nil {
+		_ = c.flush() // Left open, it would repeat this error in place of the rollback.
+		return appendError(table, err)
+	}
+	return nil
+}
+
+func (c *conn) newAppender(ctx context.Context, table *sqlgen.Table, large bool) (opened appender, err error) {
+	if large {
+		opened, err = c.newStreamAppender(ctx, table)
+	} else {
+		opened, err = c.newChunkAppender(table)
+	}
+	if errors.Is(err, errNoHandle) {
+		return c.newRowAppender(table)
+	}
+	return opened, err
 }
 
 // flush closes the appender, if one is open, so that statements see its rows.

@@ -25,9 +25,22 @@ type rowAppender struct {
 // newRowAppender appends through an INSERT, so that DuckDB casts a value whose
 // column in the table has a wider type, as it does on the fast path.
 func (c *conn) newRowAppender(table *sqlgen.Table) (_ appender, err error) {
-	names, types := make([]string, len(table.Columns)), make([]duck.TypeInfo, len(table.Columns))
-	for i, column := range table.Columns {
-		names[i] = column.Quoted
+	types, err := typeInfos(table.Columns)
+	if err != nil {
+		return nil, err
+	}
+	const buffer = "tidemark_appended"
+	a := &rowAppender{columns: table.Columns}
+	err = c.SQL.Raw(func(driverConn any) (err error) {
+		a.driver, err = duck.NewQueryAppender(driverConn.(driver.Conn), insertFrom(table, buffer), buffer, types, nil)
+		return err
+	})
+	return a, err
+}
+
+func typeInfos(columns []sqlgen.Column) (types []duck.TypeInfo, err error) {
+	types = make([]duck.TypeInfo, len(columns))
+	for i, column := range columns {
 		if column.Type == schema.Decimal {
 			types[i], err = duck.NewDecimalInfo(uint8(column.Precision), uint8(column.Scale))
 		} else {
@@ -37,14 +50,15 @@ func (c *conn) newRowAppender(table *sqlgen.Table) (_ appender, err error) {
 			return nil, err
 		}
 	}
-	const buffer = "tidemark_appended"
-	insert := fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM %s", table, strings.Join(names, ", "), buffer)
-	a := &rowAppender{columns: table.Columns}
-	err = c.SQL.Raw(func(driverConn any) (err error) {
-		a.driver, err = duck.NewQueryAppender(driverConn.(driver.Conn), insert, buffer, types, nil)
-		return err
-	})
-	return a, err
+	return types, nil
+}
+
+func insertFrom(table *sqlgen.Table, source string) string {
+	names := make([]string, len(table.Columns))
+	for i, column := range table.Columns {
+		names[i] = column.Quoted
+	}
+	return fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM %s", table, strings.Join(names, ", "), source)
 }
 
 func (a *rowAppender) append(vectors []cell.Vector) error {

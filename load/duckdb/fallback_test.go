@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -71,7 +72,14 @@ func withConn(t *testing.T, db load.Store, use func(*conn) error) error {
 }
 
 func TestFallbackEqualsTheFastPath(t *testing.T) {
+	defer func(rows int) { largeBatch = rows }(largeBatch)
+	largeBatch = math.MaxInt
 	fast := loadExtremes(t, nil)
+
+	largeBatch = 1
+	if diff := cmp.Diff(fast, loadExtremes(t, nil)); diff != "" {
+		t.Errorf("the history differs (-appender +stream):\n%s", diff)
+	}
 
 	defer func(name string) { handleField = name }(handleField)
 	handleField = "renamed"
@@ -123,7 +131,7 @@ func loadExtremes(t *testing.T, wantHandle error) (history []string) {
 	deliver("1.csv", extremeRows(1, 2500, 0)) // A chunk holds 2,048 rows.
 	run(load.Options{}, store.Changes{Inserted: 2500}, extremeRows(1, 2500, 0))
 
-	// Both appenders must cast a value if the table's column is wider than the manifest's.
+	// Every appender must cast a value if the table's column is wider than the manifest's.
 	if err := withConn(t, db, func(c *conn) error {
 		return c.Exec(t.Context(), "ALTER TABLE sales.sales.tidemark_history_s ALTER c7 TYPE DECIMAL(20, 5)")
 	}); err != nil {

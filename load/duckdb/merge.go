@@ -48,7 +48,7 @@ func (c *conn) merge(ctx context.Context, source *sqlgen.Source) (store.Changes,
 	merge := source.SQL("merge", nil)
 	if rows == 0 {
 		// In an empty table every change is an insert, so the row count is enough.
-		// Leaving RETURNING on would make a large first load take half as long again.
+		// Leaving RETURNING on would make a large load take half as long again. The INSERT for a new table has none.
 		inserted, err := c.execMerge(ctx, strings.TrimSuffix(merge, "RETURNING merge_action;"))
 		return store.Changes{Inserted: inserted}, err
 	}
