@@ -237,9 +237,26 @@ func (h *headerSearch) byName(header *headRow) (*layout, error) {
 	}
 	l, err := h.newLayout(header)
 	if err != nil {
+		if len(header.cells) == 1 && len(h.names.Wanted) > 1 {
+			// A quoted first name is read whatever the delimiter is.
+			if other := h.otherDelimiter(header); other != nil {
+				return nil, other
+			}
+		}
 		return nil, err
 	}
 	return l, h.checkTitles(l, header)
+}
+
+// otherDelimiter holds a file whose header would be found with another delimiter.
+func (h *headerSearch) otherDelimiter(first *headRow) error {
+	for delimiter := range strings.SplitSeq(records.Delimiters+":~^\x01\x1f ", "") {
+		if best, _, _ := h.search([]records.Dialect{h.dialect(delimiter)}); best != nil && best.score >= min(2, len(h.names.Wanted)) {
+			return hold(best.line, "the header's delimiter is %q, not %q; set csv.delimiter: %[1]q (left unset, it is found among , ; tab and |)",
+				delimiter, first.dialect.DelimiterText())
+		}
+	}
+	return nil
 }
 
 // noHeader holds a file in which no row names a column, with the likeliest cause.
@@ -249,11 +266,8 @@ func (h *headerSearch) noHeader(first *headRow) error {
 			return err
 		}
 	}
-	for delimiter := range strings.SplitSeq(records.Delimiters+":~^\x01\x1f ", "") {
-		if best, _, _ := h.search([]records.Dialect{h.dialect(delimiter)}); best != nil && best.score >= min(2, len(h.names.Wanted)) {
-			return hold(best.line, "the header's delimiter is %q, not %q; set csv.delimiter: %[1]q (left unset, it is found among , ; tab and |)",
-				delimiter, first.dialect.DelimiterText())
-		}
+	if err := h.otherDelimiter(first); err != nil {
+		return err
 	}
 	if h.footer != nil {
 		plain := *h

@@ -82,3 +82,10 @@ func TestDrift(t *testing.T) {
 		{name: "from_file finds nothing", edit: fromFile(`(\d{8})`), file: "id,v\n1,a\n", held: "column id*from_file"},
 	})
 }
+
+func TestAQuotedHeaderWithAnotherDelimiterNamesIt(t *testing.T) {
+	runCases(t, []fileCase{{
+		name: "comma for semicolon", file: `"id","v"` + "\n" + `"1","a"`, held: `:1: the header's delimiter is ",", not ";"`,
+		edit: func(s *schema.Source) { s.CSV.Delimiter, s.Columns[1].Required = ';', true },
+	}})
+}
