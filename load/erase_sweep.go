@@ -151,7 +151,7 @@ func (w *sweep) clear(k *keeper) (err error) {
 	if k.erased, err = k.recognise(w.marks); err != nil {
 		return err
 	}
-	for _, step := range []func(*keeper) error{w.traceHistory, w.traceSnapshots, w.deleteRows, w.recountTies, w.deleteRejects, w.deleteWithdrawnKeys, w.hideMessages} {
+	for _, step := range []func(*keeper) error{w.traceHistory, w.traceSnapshots, w.deleteRows, deleteFingerprints, w.recountTies, w.deleteRejects, w.deleteWithdrawnKeys, w.hideMessages} {
 		if err := step(k); err != nil {
 			return err
 		}
@@ -276,6 +276,14 @@ func (w *sweep) deleteRows(k *keeper) error {
 		}
 	}
 	return nil
+}
+
+// deleteFingerprints takes them all, since any may be of an erased row, and would confirm a guess at its values.
+func deleteFingerprints(k *keeper) error {
+	if !k.db.Catalog.Has(k.db.Tables.Fingerprints) {
+		return nil
+	}
+	return k.db.Exec("delete-own", sqlgen.Args{"table": k.db.Tables.Fingerprints})
 }
 
 // recountTies ends the warnings of duplicate keys that were only about erased rows.

@@ -108,7 +108,7 @@ func (st *stager) appendRows(chunk *csvfile.Chunk, sc *screen, r *plan.Reading) 
 		}
 	}
 	b.distinct.Add(b.vectors)
-	if left, err := st.sift(len(r.Version.Members)); left == 0 || err != nil {
+	if left, err := st.sift(&r.Version); left == 0 || err != nil {
 		return err
 	}
 	return st.session.conn.Copy(st.session.ctx, st.tableOf(r.Version), b.vectors)

@@ -3,7 +3,6 @@ package load
 import (
 	"cmp"
 	"errors"
-	"os"
 	"slices"
 
 	"github.com/tidemark/tidemark/csvfile/cell"
@@ -18,8 +17,9 @@ import (
 
 // parseOrPatch tries the cheapest way first: that the file has only grown, then
 // that a few of its rows differ, and last that it must be stored whole.
-func (st *stager) parseOrPatch(intake *plan.Intake, file ledger.File, r *plan.Reading) error {
-	old, found, err := st.base(intake, file.Path)
+func (st *stager) parseOrPatch(intake *plan.Intake, part plan.Part, r *plan.Reading) error {
+	file := part.File
+	old, found, err := st.base(intake, part)
 	if err != nil {
 		return err
 	}
@@ -44,14 +44,14 @@ func (st *stager) parseOrPatch(intake *plan.Intake, file ledger.File, r *plan.Re
 			break
 		}
 	}
-	if st.into != st.session.db.Tables.History || st.session.source.Schema.Appends() {
+	if st.tableOf(r.Version) != st.session.db.Tables.History || st.session.source.Schema.Appends() {
 		return st.parse(file, r) // No patch will build on these rows, so they need no digest.
 	}
-	return st.parseThrough(patch.Whole(), file, r, old)
+	return st.parseThrough(patch.Whole(), file, r, ledger.Version{})
 }
 
-func (st *stager) base(intake *plan.Intake, path string) (old ledger.Version, found bool, err error) {
-	if old, found = intake.Base(path); !found || st.session.source.Schema.Snapshot {
+func (st *stager) base(intake *plan.Intake, part plan.Part) (old ledger.Version, found bool, err error) {
+	if old, found = intake.Base(part); !found || st.session.source.Schema.Snapshot {
 		return old, found, nil
 	}
 	pruned, err := st.pruned.summarize(st.session.db)
@@ -66,38 +66,37 @@ func (st *stager) parseAppended(file ledger.File, r *plan.Reading, old ledger.Ve
 	return st.parseThrough(patch.Append(old.Storage.Digest, lines), file, r, old)
 }
 
-// parseChanged reads the old version's rows back, and compares the file's with them.
+// parseChanged compares the file's rows with the old version's: with their stored fingerprints, or else as they are read back.
 func (st *stager) parseChanged(file ledger.File, r *plan.Reading, old ledger.Version) error {
 	s := st.session
 	lines, err := s.db.ReadLines(old)
 	if err != nil {
 		return err
 	}
-	var spill *os.File
-	defer func() {
-		if spill != nil {
-			spill.Close()
-			os.Remove(spill.Name())
-		}
-	}()
-	index := patch.NewIndex(old.Accepted, lines, old.Storage.Merged > 0, func() (_ patch.SpillFile, err error) {
-		if spill, err = os.CreateTemp("", "tidemark-*.hashes"); err == nil {
-			os.Remove(spill.Name()) // Where an open file can be removed, even a killed run leaves none behind.
-		}
-		return spill, err
-	})
+	var spills spillFiles
+	defer spills.remove()
+	index := patch.NewIndex(old.Storage.Digest, old.Accepted, lines, old.Storage.Merged > 0, spills.create)
+	if err = s.db.ReadFingerprints(old, index); errors.Is(err, patch.ErrUnfit) {
+		index, old.Segments = index.Emptied(), nil
+		err = st.readBackInto(index, old)
+	}
+	if err != nil {
+		return err
+	}
+	return st.parseThrough(patch.Against(index), file, r, old)
+}
+
+func (st *stager) readBackInto(index *patch.Index, v ledger.Version) error {
+	s := st.session
 	// An error would cancel the statement, and with it the transaction.
 	var unfit error
-	err = s.conn.Fetch(s.ctx, s.db.Tables.Compared(), old.ID, func(vectors []cell.Vector) error {
+	err := s.conn.Fetch(s.ctx, s.db.Tables.Compared(), v.ID, func(vectors []cell.Vector) error {
 		if unfit == nil {
 			unfit = index.Add(st.buffers.compared(vectors, len(s.source.Schema.Columns)))
 		}
 		return nil
 	})
-	if err := cmp.Or(err, unfit, index.End()); err != nil {
-		return err
-	}
-	return st.parseThrough(patch.Against(index), file, r, old)
+	return cmp.Or(err, unfit, index.End())
 }
 
 // compared picks what a patch compares from vectors that have the manifest's columns first, and end in line, deleted and rescued.
@@ -108,7 +107,7 @@ func (b *buffers) compared(vectors []cell.Vector, columns int) patch.Rows {
 }
 
 // sift drops the buffered rows that the history has already, and counts those that are left.
-func (st *stager) sift(members int) (left int, err error) {
+func (st *stager) sift(v *ledger.Version) (left int, err error) {
 	b := &st.buffers
 	if st.patch == nil {
 		return b.vectors[0].Len(), nil
@@ -116,8 +115,11 @@ func (st *stager) sift(members int) (left int, err error) {
 	if b.added, err = st.patch.Sift(b.compared(b.vectors, len(st.session.source.Schema.Columns)), b.added[:0]); err != nil {
 		return 0, err
 	}
+	if err := st.gatherPages(v); err != nil {
+		return 0, err
+	}
 	switch {
-	case members > 1 && st.patch.Kept > 0:
+	case len(v.Members) > 1 && st.patch.Kept > 0:
 		return 0, patch.ErrUnfit // Rows tie only within a member, and a stored line would no longer tell which.
 	case !slices.Contains(b.added, true):
 		return 0, nil
@@ -131,23 +133,26 @@ func (st *stager) sift(members int) (left int, err error) {
 
 // parseThrough stages the rows that a patch adds, and sets aside those that it removes.
 func (st *stager) parseThrough(p *patch.Patch, file ledger.File, r *plan.Reading, old ledger.Version) error {
-	st.patch = p
-	err := st.parse(file, r)
-	if st.patch = nil; err != nil {
-		return err
-	}
-	if err := p.End(); err != nil {
-		return err
-	}
 	db, v := st.session.db, &r.Version
-	if st.batch.MayBeBase(*v, cmp.Or(db.Conn.Traits().LeastPatchRows, plan.LeastPatchRows)) {
+	if db.Tables.Dialect.StoresFingerprints {
+		p.Record(!old.MayAddSegment())
+	}
+	st.patch, st.pages = p, pages{}
+	defer func() { st.patch = nil }()
+	err := st.parse(file, r)
+	if err == nil {
+		err = p.End()
+	}
+	switch {
+	case err != nil:
+		return err
+	case len(v.Members) > 1 && p.Kept > 0:
+		return patch.ErrUnfit
+	case st.batch.MayBeBase(*v, cmp.Or(db.Conn.Traits().LeastPatchRows, plan.LeastPatchRows)):
 		v.Storage.Digest = p.Digest()
 	}
-	if p.Kept == 0 {
-		return nil
-	}
-	if len(v.Members) > 1 {
-		return patch.ErrUnfit
+	if err := st.endPages(v, old); err != nil || p.Kept == 0 {
+		return err
 	}
 	lines := p.Lines()
 	v.Storage.Mapped = !lines.Plain()
@@ -234,5 +239,9 @@ func (st *stager) finishPatches() error {
 			return err
 		}
 	}
-	return db.WriteLines(st.batch.StaleMaps(), patches)
+	mapped, segments := st.batch.Outdated()
+	if err := db.DeleteFingerprints(segments); err != nil {
+		return err
+	}
+	return db.WriteLines(mapped, patches)
 }

@@ -77,7 +77,11 @@ func (s *session) prune(p *Pruning, cutoff time.Time) error {
 	if !db.Catalog.Has(db.Tables.Control) {
 		return refusal.Errorf("nothing has been loaded into this database: check --db, or run load first")
 	}
-	book, sweep, err := s.sweepHistory(p, cutoff)
+	files, err := db.ReadLedger()
+	if err != nil {
+		return err
+	}
+	book, sweep, err := s.sweepHistory(p, files, cutoff)
 	if err != nil {
 		return err
 	}
@@ -86,8 +90,13 @@ func (s *session) prune(p *Pruning, cutoff time.Time) error {
 	if err == nil && db.Catalog.Has(db.Tables.WithdrawnKeys) {
 		err = db.QueryRow("count-old-keys", keys, &p.WithdrawnKeysDropped)
 	}
-	if err != nil || p.DryRun || p.RowsDropped+p.RunsDropped+p.WithdrawnKeysDropped == 0 {
+	if err != nil || p.DryRun {
 		return err
+	}
+	// Few files are corrected so late, and then their rows are read back instead.
+	segments := ledger.SegmentIDs(files.Where(func(v ledger.Version) bool { return !v.Origin().At.After(cutoff) })...)
+	if p.RowsDropped+p.RunsDropped+p.WithdrawnKeysDropped == 0 && len(segments) == 0 {
+		return nil
 	}
 	if p.RowsDropped > 0 {
 		if err := s.upgradeSharedTables(); err != nil {
@@ -105,8 +114,8 @@ func (s *session) prune(p *Pruning, cutoff time.Time) error {
 				return err
 			}
 		}
-		if p.RowsDropped == 0 {
-			return nil
+		if err := db.DeleteFingerprints(segments); err != nil || p.RowsDropped == 0 {
+			return err
 		}
 		if err := s.deleteDropped(sweep); err != nil {
 			return err
@@ -129,11 +138,10 @@ func (s *session) upgradeSharedTables() error {
 }
 
 // sweepHistory finds the rows to drop, and changes nothing.
-func (s *session) sweepHistory(p *Pruning, cutoff time.Time) (*prune.Book, *prune.Sweep, error) {
+func (s *session) sweepHistory(p *Pruning, files *ledger.Ledger, cutoff time.Time) (*prune.Book, *prune.Sweep, error) {
 	db, source := s.db, s.source.Schema
-	files, err := db.ReadLedger()
-	if err != nil || !files.Loaded() {
-		return nil, nil, err
+	if !files.Loaded() {
+		return nil, nil, nil
 	}
 	if err := s.checkPrunable(); err != nil {
 		return nil, nil, err

@@ -31,6 +31,8 @@ type stager struct {
 	splicer splicer
 	// patch, if set, picks the rows of the present file to stage.
 	patch *patch.Patch
+	// pages gathers the fingerprints that it wants stored.
+	pages pages
 	// storeAs gives the lines under which to stage them.
 	storeAs patch.Lines
 	// unjudged holds the deliveries that are staged and await their verdicts, in order.
@@ -192,7 +194,7 @@ func (st *stager) read(intake *plan.Intake, part plan.Part) (err error) {
 		return nil
 	}
 	r := plan.Reading{Version: next}
-	if err := st.parseOrPatch(intake, part.File, &r); err != nil {
+	if err := st.parseOrPatch(intake, part, &r); err != nil {
 		if concernsOneFile(err) {
 			st.unwanted = append(st.unwanted, r.Version)
 		}
@@ -213,7 +215,7 @@ func (st *stager) read(intake *plan.Intake, part plan.Part) (err error) {
 
 // discard takes back the rows and rejects of versions that are not accepted, and whose rows are all in one table.
 func (st *stager) discard(versions ...ledger.Version) error {
-	var withRows, withRejects []int64
+	var withRows, withRejects, withPages []int64
 	table := st.into
 	for _, v := range versions {
 		if err := st.dropPatch(v); err != nil {
@@ -222,11 +224,17 @@ func (st *stager) discard(versions ...ledger.Version) error {
 		if table = st.tableOf(v); v.Accepted > 0 && table != nil {
 			withRows = append(withRows, v.ID)
 		}
+		if len(v.Segments) > 0 && !st.batch.Stored(v) {
+			withPages = append(withPages, v.ID)
+		}
 		if v.Rejected > 0 && st.rejects != nil {
 			withRejects = append(withRejects, v.ID)
 		}
 	}
 	db := st.session.db
+	if err := db.DeleteFingerprints(withPages); err != nil {
+		return err
+	}
 	if err := db.ExecOnVersions("delete-rows", table, withRows); err != nil || len(withRejects) == 0 {
 		return err
 	}

@@ -179,6 +179,15 @@ CREATE TABLE IF NOT EXISTS "tidemark_lines" (
   PRIMARY KEY (datasource_id, version)
 );
 
+CREATE TABLE IF NOT EXISTS "tidemark_fingerprints" (
+  datasource_id text COLLATE "C" NOT NULL,
+  version bigint NOT NULL,
+  page bigint NOT NULL,
+  added text,
+  removed text,
+  PRIMARY KEY (datasource_id, version, page)
+);
+
 CREATE INDEX IF NOT EXISTS "version_tidemark_history_customers"
   ON "tidemark_history_customers" (_tm_version);
 

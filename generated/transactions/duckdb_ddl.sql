@@ -159,3 +159,12 @@ CREATE TABLE IF NOT EXISTS "tidemark_lines" (
   runs VARCHAR,
   PRIMARY KEY (datasource_id, version)
 );
+
+CREATE TABLE IF NOT EXISTS "tidemark_fingerprints" (
+  datasource_id VARCHAR NOT NULL,
+  version BIGINT NOT NULL,
+  page BIGINT NOT NULL,
+  added VARCHAR,
+  removed VARCHAR,
+  PRIMARY KEY (datasource_id, version, page)
+);

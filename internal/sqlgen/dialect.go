@@ -30,6 +30,9 @@ type Dialect struct {
 	NotNullRedefines bool
 	// ListedLines is how many lines a statement lists to find their rows. Without an index on the line, each statement reads the whole version.
 	ListedLines int
+	// StoresFingerprints is set if reading a version's rows back costs much more than keeping a hash of each.
+	// DuckDB gives its rows quickly, and would write all the hashes again at every checkpoint.
+	StoresFingerprints bool
 	// TemporaryTablesNeed says what a user needs in order to create them.
 	TemporaryTablesNeed string
 

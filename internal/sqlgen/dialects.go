@@ -28,7 +28,7 @@ var duckDB = &Dialect{
 
 var postgres = &Dialect{
 	Target: schema.Postgres, Product: "PostgreSQL", NameBytes: 63, CaseSensitiveNames: true, AltersKeyColumns: true, AddsKeyAfterRows: true,
-	ListedLines:     200_000,
+	StoresFingerprints: true, ListedLines: 200_000,
 	ReservedColumns: []string{"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"},
 	TemporaryTablesNeed: "temporary tables: the TEMPORARY privilege on the database, a server that is not a standby, " +
 		"and default_transaction_read_only=off, which the URL can set",
@@ -49,7 +49,7 @@ var postgres = &Dialect{
 }
 
 var sqlServer = &Dialect{
-	Target: schema.SQLServer, Product: "SQL Server", ListedLines: 1000, NotNullRedefines: true,
+	Target: schema.SQLServer, Product: "SQL Server", ListedLines: 1000, StoresFingerprints: true, NotNullRedefines: true,
 	TemporaryTablesNeed: "to create temporary tables in tempdb",
 	openQuote:           "[", closeQuote: "]", literalPrefix: "N", batchEnd: "\nGO", temporaryPrefix: "#",
 	// T-SQL reads a backslash before a line break as a continuation, and drops both.

@@ -36,8 +36,8 @@ type Source struct {
 	PastFiles, WithdrawnKeys *Table
 	// Pruned is shared too, and says what prune has dropped. Dropped is temporary: the rows that it is dropping.
 	Pruned, Dropped *Table
-	// Lines is shared too, and maps the stored lines of a version to those in its file, if they differ.
-	Lines *Table
+	// Lines and Fingerprints are shared too. They map a version's stored lines to those in its file, and hold hashes of its rows.
+	Lines, Fingerprints *Table
 	// Erased is shared too, and holds hashes. Erasing is temporary, and holds an erasure's keys as text.
 	Erased, Erasing *Table
 	// Reload and Counted are temporary: the rows and file versions of a full reload.
@@ -150,7 +150,7 @@ func (s *Source) WithoutDeletes() *Source {
 
 // Shared returns the tables that all sources have in common.
 func (s *Source) Shared() []*Table {
-	return []*Table{s.Control, s.Files, s.Pending, s.Rejects, s.Runs, s.PastFiles, s.WithdrawnKeys, s.Pruned, s.Erased, s.Lines}
+	return []*Table{s.Control, s.Files, s.Pending, s.Rejects, s.Runs, s.PastFiles, s.WithdrawnKeys, s.Pruned, s.Erased, s.Lines, s.Fingerprints}
 }
 
 // Stored returns every table that outlasts a run.

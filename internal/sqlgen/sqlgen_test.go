@@ -95,10 +95,16 @@ func everyStatement(t *testing.T, dialect schema.Target) map[string]string {
 			if name == "read-own" || name == "read-runs" {
 				args["table"] = s.Runs
 			}
+			if args["keysOf"] = args["kept"]; name == "rows-of-changed-keys" {
+				args["keysOf"] = args["versions"]
+			}
 			if source.HasSCD2() || !slices.Contains(ofSCD2, name) {
 				scripts[source.Name+"/"+name] = s.SQL(name, args)
 			}
 			args["table"] = s.Target
+		}
+		for _, subquery := range []string{"rows-of-changed-keys", "as-one-version"} {
+			scripts[source.Name+"/"+subquery] = "SELECT 1 FROM " + scripts[source.Name+"/"+subquery]
 		}
 		scripts[source.Name+"/merge without deletes"] = s.WithoutDeletes().SQL("merge", nil)
 		if first := s.FirstLoad(); first != nil {

@@ -65,6 +65,7 @@ func (s *Source) describeOwnTables() {
 			"rows_late", "rows_inserted", "rows_updated", "rows_deleted", "bytes_read", "bytes_total", "rows_merged"))
 	s.Pruned = shared("pruned", 2, ints("version", "rows_pruned"), flags("untimed"), texts("row_groups", "covers"))
 	s.Lines = shared("lines", 2, ints("version"), texts("runs"))
+	s.Fingerprints = shared("fingerprints", 3, ints("version", "page"), texts("added", "removed"))
 	s.Dropped = s.temporary("tidemark_dropped", ints("version", "line"))
 
 	hash := newColumn(s.Dialect, schema.Column{Name: "hash"}, hashUnits, true)

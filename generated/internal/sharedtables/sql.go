@@ -142,6 +142,15 @@ CREATE TABLE [tidemark_lines] (
   runs nvarchar(max) NULL,
   PRIMARY KEY (datasource_id, version)
 );`,
+	`IF OBJECT_ID(N'[tidemark_fingerprints]', N'U') IS NULL
+CREATE TABLE [tidemark_fingerprints] (
+  datasource_id nvarchar(200) COLLATE Latin1_General_100_BIN2 NOT NULL,
+  version bigint NOT NULL,
+  page bigint NOT NULL,
+  added nvarchar(max) NULL,
+  removed nvarchar(max) NULL,
+  PRIMARY KEY (datasource_id, version, page)
+);`,
 }
 
 // DuckDB creates the shared tables on DuckDB.
@@ -271,6 +280,14 @@ var DuckDB = []string{
   runs VARCHAR,
   PRIMARY KEY (datasource_id, version)
 );`,
+	`CREATE TABLE IF NOT EXISTS "tidemark_fingerprints" (
+  datasource_id VARCHAR NOT NULL,
+  version BIGINT NOT NULL,
+  page BIGINT NOT NULL,
+  added VARCHAR,
+  removed VARCHAR,
+  PRIMARY KEY (datasource_id, version, page)
+);`,
 }
 
 // Postgres creates the shared tables on PostgreSQL.
@@ -399,5 +416,13 @@ var Postgres = []string{
   version bigint NOT NULL,
   runs text,
   PRIMARY KEY (datasource_id, version)
+);`,
+	`CREATE TABLE IF NOT EXISTS "tidemark_fingerprints" (
+  datasource_id text COLLATE "C" NOT NULL,
+  version bigint NOT NULL,
+  page bigint NOT NULL,
+  added text,
+  removed text,
+  PRIMARY KEY (datasource_id, version, page)
 );`,
 }

@@ -20,6 +20,37 @@ type Storage struct {
 	RankLag int64 `json:"rank_lag,omitempty"`
 }
 
+// Segment is the pages of fingerprints that were stored when one version was read. A patch
+// adds a segment to those of the old version, so that it writes only what has changed.
+type Segment struct {
+	// ID is the one that the version had then.
+	ID int64 `json:"id"`
+	// Rows counts the fingerprints, and Shift is by how much their lines are too great.
+	Rows  int64 `json:"rows"`
+	Shift int64 `json:"shift,omitempty"`
+}
+
+// SegmentIDs returns those of some versions' segments.
+func SegmentIDs(versions ...Version) (ids []int64) {
+	for _, v := range versions {
+		for _, s := range v.Segments {
+			ids = append(ids, s.ID)
+		}
+	}
+	return ids
+}
+
+// MayAddSegment reports whether a patch may build on the version's fingerprints. Otherwise it
+// stores them all anew, since there are none, or so many that are outdated that reading them would be slow.
+func (v Version) MayAddSegment() bool {
+	const mostSegments = 32
+	var rows int64
+	for _, s := range v.Segments {
+		rows += s.Rows
+	}
+	return len(v.Segments) > 0 && len(v.Segments) < mostSegments && rows <= 2*v.Accepted
+}
+
 // RowRank returns the rank that the version's rows have in the history.
 func (v Version) RowRank() int64 { return v.Rank - v.Storage.RankLag }
 

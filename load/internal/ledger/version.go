@@ -65,6 +65,8 @@ type Version struct {
 	// Layouts has that of each text with rejects, so that an erasure can tell their cells apart.
 	Layouts []records.Layout
 	Storage Storage
+	// Segments hold the fingerprints of an applied version's rows, oldest first, if those are stored.
+	Segments []Segment
 	// Hold is set for a held version.
 	Hold  Hold
 	RunID string
@@ -84,7 +86,7 @@ func (v Version) equal(w Version) bool {
 		v.Stamp == w.Stamp && v.Hash == w.Hash && v.Fingerprint == w.Fingerprint && v.Floor == w.Floor &&
 		v.Accepted == w.Accepted && v.Rejected == w.Rejected && v.Skipped == w.Skipped && slices.EqualFunc(v.Layouts, w.Layouts, records.Layout.Equal) &&
 		slices.Equal(v.Notices, w.Notices) && slices.Equal(v.Members, w.Members) && v.Hold == w.Hold && v.RunID == w.RunID && v.At.Equal(w.At) &&
-		v.First.ID == w.First.ID && v.Date.Equal(w.Date) && v.Storage == w.Storage
+		v.First.ID == w.First.ID && v.Date.Equal(w.Date) && v.Storage == w.Storage && slices.Equal(v.Segments, w.Segments)
 }
 
 // ByPath compares two versions by their paths alone, as lists for people do.

@@ -22,6 +22,8 @@ func newKey() (k key) {
 	return k
 }
 
+type sum [highwayhash.Size128]byte
+
 // headRows is how soon most files that were not appended to give themselves away.
 const headRows = 1000
 
@@ -30,14 +32,14 @@ type Digest struct {
 	key  key
 	rows int64
 	// head covers the first headRows rows, if there are so many, and whole all of them.
-	head, whole fingerprint
+	head, whole sum
 }
 
 // storedDigest is a digest's binary form.
 type storedDigest struct {
 	Key         key
 	Rows        int64
-	Head, Whole fingerprint
+	Head, Whole sum
 }
 
 // MarshalText implements [encoding.TextMarshaler].
@@ -138,7 +140,7 @@ func (d *digester) write(data []byte) {
 	d.next, d.buffer = d.next+1, data[:0]
 }
 
-func (d *digester) sum() fingerprint {
+func (d *digester) sum() sum {
 	var sums []byte
 	for _, stream := range d.streams {
 		sums = stream.Sum(sums)

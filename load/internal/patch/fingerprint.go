@@ -13,20 +13,22 @@ import (
 	"github.com/tidemark/tidemark/schema"
 )
 
-// fingerprint is a keyed hash of a row's values. With 128 bits, the chance that
-// any two of a billion rows share one is below 1 in 10^20.
-type fingerprint [highwayhash.Size128]byte
+// fingerprint is a keyed hash of a row's values. With 96 bits, the chance that any of a
+// billion rows is taken for another in the window of an [Index] is below 1 in 10^13.
+type fingerprint [12]byte
 
-// hasher works out fingerprints on all cores. Its key lasts for one comparison, and is never stored.
+// hasher works out fingerprints on all cores.
 type hasher struct {
 	key key
 	// buffers has one for each core.
 	buffers [][]byte
 }
 
-func newHasher() *hasher {
-	return &hasher{key: newKey(), buffers: make([][]byte, runtime.GOMAXPROCS(0))}
+func newHasher(k key) *hasher {
+	return &hasher{key: k, buffers: make([][]byte, runtime.GOMAXPROCS(0))}
 }
+
+var padding [highwayhash.Size]byte
 
 // leastShare is the number of rows that is worth a goroutine.
 const leastShare = 1024
@@ -39,8 +41,11 @@ func (h *hasher) hash(rows Rows, into []fingerprint) []fingerprint {
 	work := func(core int) {
 		buffer := h.buffers[core]
 		for row := core * share; row < min(count, (core+1)*share); row++ {
+			// Whole blocks are hashed more quickly, and a row's spelling tells where it ends.
 			buffer = appendRow(buffer[:0], rows.Values, row)
-			prints[row] = highwayhash.Sum128(buffer, h.key[:])
+			buffer = append(buffer, padding[:-len(buffer)&(len(padding)-1)]...)
+			sum := highwayhash.Sum128(buffer, h.key[:])
+			prints[row] = fingerprint(sum[:])
 		}
 		h.buffers[core] = buffer
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// defaultWindow is the number of lines whose fingerprints are in memory at once: 32 MiB, and half as much for looking them up.
+// defaultWindow is the number of lines whose fingerprints are in memory at once: 24 MiB, and 16 more for looking them up.
 const defaultWindow = 1 << 21
 
 // Index holds the fingerprints of a stored version's rows, by their lines in its
@@ -35,17 +35,26 @@ type Index struct {
 	cursor, streak int64
 	// cursorRun is that row's run in the old map.
 	cursorRun int
-	prints    []fingerprint
+
+	// removed holds, as bitmaps of 64, the stored lines that the pages so far have removed.
+	removed map[int64]uint64
+	prints  []fingerprint
+	decoded []byte
 }
 
-// NewIndex returns an empty index for a version with so many rows. Ordered must
+// NewIndex returns an empty index for a version with a digest and so many rows. Ordered must
 // be set if any of them tie, since their order then decides the winner.
 // NewSpill is called if the version is large.
-func NewIndex(rows int64, lines Lines, ordered bool, newSpill func() (SpillFile, error)) *Index {
+func NewIndex(digest Digest, rows int64, lines Lines, ordered bool, newSpill func() (SpillFile, error)) *Index {
 	return &Index{
-		hasher: newHasher(), lines: lines, ordered: ordered, expected: rows, size: defaultWindow, spill: spill{open: newSpill},
-		window: make([]fingerprint, 0, min(rows+rows/16, defaultWindow)),
+		hasher: newHasher(digest.key), lines: lines, ordered: ordered, expected: rows, size: defaultWindow, spill: spill{open: newSpill},
+		removed: map[int64]uint64{},
 	}
+}
+
+// Emptied returns a new index for the same version.
+func (x *Index) Emptied() *Index {
+	return NewIndex(Digest{key: x.hasher.key}, x.expected, x.lines, x.ordered, x.spill.open)
 }
 
 // mostLinesPerRow keeps a file of mostly empty lines from taking much memory.
@@ -55,20 +64,29 @@ const mostLinesPerRow = 256
 func (x *Index) Add(rows Rows) error {
 	x.prints = x.hasher.hash(rows, x.prints)
 	for i, stored := range rows.Lines {
-		line := x.lines.Line(stored)
-		if line < 1 || line > mostLinesPerRow*x.expected || x.isWaiting(line) {
-			return ErrUnfit
-		}
-		x.waiting = grown(x.waiting, line/64+1)
-		x.waiting[line/64] |= 1 << (line % 64)
-		x.rows, x.lastLine, x.lastStored = x.rows+1, max(x.lastLine, line), max(x.lastStored, stored)
-		if line < x.size {
-			x.window = grown(x.window, line+1)
-			x.window[line] = x.prints[i]
-		} else if err := x.spill.write(line-x.size, x.prints[i]); err != nil {
+		if err := x.add(stored, x.prints[i]); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+func (x *Index) add(stored int64, hash fingerprint) error {
+	line := x.lines.Line(stored)
+	if line < 1 || line > mostLinesPerRow*x.expected || x.isWaiting(line) {
+		return ErrUnfit
+	}
+	if x.window == nil {
+		x.window = make([]fingerprint, 0, min(x.expected+x.expected/16, x.size))
+	}
+	if line > x.lastLine {
+		x.lastLine, x.waiting, x.window = line, grown(x.waiting, line/64+1), grown(x.window, min(line+1, x.size))
+	}
+	x.waiting[line/64] |= 1 << (line % 64)
+	if x.rows, x.lastStored = x.rows+1, max(x.lastStored, stored); line >= x.size {
+		return x.spill.write(line-x.size, hash)
+	}
+	x.window[line] = hash
 	return nil
 }
 
@@ -77,7 +95,6 @@ func (x *Index) End() error {
 	if x.rows != x.expected {
 		return ErrUnfit
 	}
-	x.window = grown(x.window, min(x.lastLine+1, x.size))
 	return x.spill.flush()
 }
 

@@ -40,7 +40,11 @@ type Patch struct {
 	// prefix is the version that the file is taken to start with, and index the one that it is compared with.
 	prefix Digest
 	index  *Index
+	hasher *hasher
 	prints []fingerprint
+	// pager, if set, gets the fingerprints of the added rows, and those of the kept ones too if recordsAll is.
+	pager      *pager
+	recordsAll bool
 
 	lines Lines
 	// lastStored is the greatest line that an old row is stored under.
@@ -50,17 +54,23 @@ type Patch struct {
 }
 
 // Whole is for a file that replaces nothing. It keeps no row, and only works out the digest.
-func Whole() *Patch { return &Patch{digester: newDigester(newKey())} }
+func Whole() *Patch { return newPatch(newKey()) }
+
+func newPatch(k key) *Patch { return &Patch{digester: newDigester(k), hasher: newHasher(k)} }
 
 // Append is for a file that probably starts with all rows of the old version, on
 // the same lines. It needs none of the stored rows, but may fail with [ErrNotAppended].
 func Append(old Digest, lines Lines) *Patch {
-	return &Patch{digester: newDigester(old.key), prefix: old, lines: lines.clone(), lastStored: lines.lastStored()}
+	p := newPatch(old.key)
+	p.prefix, p.lines, p.lastStored = old, lines.clone(), lines.lastStored()
+	return p
 }
 
 // Against is for a file that may differ anywhere from the version in an index.
 func Against(old *Index) *Patch {
-	return &Patch{digester: newDigester(newKey()), index: old, lastStored: old.lastStored}
+	p := newPatch(old.hasher.key)
+	p.index, p.lastStored = old, old.lastStored
+	return p
 }
 
 // Sift takes the file's next rows, and appends to added whether each must be written.
@@ -74,9 +84,14 @@ func (p *Patch) Sift(rows Rows, added []bool) ([]bool, error) {
 		return nil, err
 	}
 	p.digester.add(rows, kept, len(rows.Lines))
+	if p.pager != nil && (p.recordsAll || kept < len(rows.Lines)) {
+		p.prints = p.hasher.hash(rows, p.prints)
+	}
 	for i, line := range rows.Lines {
 		if added = append(added, i >= kept); i >= kept {
-			p.add(line)
+			p.add(i, line)
+		} else if p.recordsAll {
+			p.pager.add(p.lines.Stored(line), &p.prints[i])
 		}
 	}
 	return added, nil
@@ -100,15 +115,18 @@ func (p *Patch) skipPrefix(rows Rows) (int, error) {
 }
 
 func (p *Patch) match(rows Rows, added []bool) ([]bool, error) {
-	p.prints = p.index.hasher.hash(rows, p.prints)
+	p.prints = p.hasher.hash(rows, p.prints)
 	for i, line := range rows.Lines {
 		old, found, err := p.index.take(p.prints[i])
 		if err != nil {
 			return nil, err
 		}
 		if added = append(added, !found); !found {
-			p.add(line)
+			p.add(i, line)
 			continue
+		}
+		if p.recordsAll {
+			p.pager.add(old.stored, &p.prints[i])
 		}
 		p.lines.add(line, old.stored, old.follows && !p.lastAdded)
 		p.Kept, p.Interleaved, p.lastAdded = p.Kept+1, p.Added > 0, false
@@ -119,12 +137,14 @@ func (p *Patch) match(rows Rows, added []bool) ([]bool, error) {
 	return added, nil
 }
 
-func (p *Patch) add(line int64) {
+func (p *Patch) add(row int, line int64) {
 	if p.Added == 0 {
 		p.Offset = max(0, p.lastStored+1-line)
 	}
 	p.lines.add(line, line+p.Offset, p.lastAdded)
-	p.Added, p.lastAdded = p.Added+1, true
+	if p.Added, p.lastAdded = p.Added+1, true; p.pager != nil {
+		p.pager.add(line+p.Offset, &p.prints[row])
+	}
 }
 
 // Removed counts the old rows that the file lacks so far.
@@ -146,6 +166,7 @@ func (p *Patch) End() error {
 	case p.Kept > 0 && (!p.lines.fit() || p.Added+p.Removed() > costOfChange*p.Kept):
 		return ErrUnfit
 	}
+	p.endPages()
 	return nil
 }
 

@@ -47,6 +47,13 @@ type history struct {
 	digest  Digest
 	window  int64
 	ordered bool
+	// segments holds the stored fingerprints, oldest first.
+	segments []segment
+}
+
+type segment struct {
+	pages []Page
+	shift int64
 }
 
 func newHistory(t *testing.T, seed uint64, first file) *history {
@@ -73,15 +80,26 @@ func (h *history) appended() *Patch {
 }
 
 func (h *history) compared() *Patch {
-	index := NewIndex(int64(len(h.rows)), h.decodedLines(), h.ordered, func() (SpillFile, error) {
+	index := NewIndex(h.digest, int64(len(h.rows)), h.decodedLines(), h.ordered, func() (SpillFile, error) {
 		spill, err := os.Create(filepath.Join(h.t.TempDir(), "spill"))
 		h.t.Cleanup(func() { spill.Close() })
 		return spill, err
 	})
+	index = index.Emptied()
 	index.size = h.window
 	stored := slices.Sorted(maps.Keys(h.rows))
 	h.random.Shuffle(len(stored), func(i, j int) { stored[i], stored[j] = stored[j], stored[i] })
-	if err := errors.Join(index.Add(batchOf(h.rows, stored)), index.End()); err != nil {
+	var err error
+	if h.random.IntN(2) == 0 {
+		err = index.Add(batchOf(h.rows, stored))
+	} else {
+		for _, s := range slices.Backward(h.segments) {
+			for _, page := range s.pages {
+				err = errors.Join(err, index.AddPage(page, s.shift))
+			}
+		}
+	}
+	if err := errors.Join(err, index.End()); err != nil {
 		h.t.Fatal(err)
 	}
 	return Against(index)
@@ -89,7 +107,8 @@ func (h *history) compared() *Patch {
 
 // apply changes nothing if it fails.
 func (h *history) apply(p *Patch, next file) error {
-	rows, added := next.rows(), map[int64]string{}
+	rows, added, all := next.rows(), map[int64]string{}, h.random.IntN(8) == 0
+	p.Record(all)
 	for lines := range slices.Chunk(slices.Sorted(maps.Keys(rows)), 1+h.random.IntN(3*leastShare)>>h.random.IntN(10)) {
 		isAdded, err := p.Sift(batchOf(rows, lines), nil)
 		if err != nil {
@@ -105,9 +124,13 @@ func (h *history) apply(p *Patch, next file) error {
 		return err
 	}
 	if h.digest = p.Digest(); p.Kept == 0 {
-		h.rows, h.lines = added, ""
+		h.rows, h.lines, h.segments = added, "", []segment{{p.TakePages(), p.Offset}}
 		return nil
 	}
+	if all {
+		h.segments = nil
+	}
+	h.segments = append(h.segments, segment{pages: p.TakePages()})
 	for line, text := range added {
 		if _, used := h.rows[line+p.Offset]; used {
 			h.t.Fatalf("line %d is stored over another", line)
@@ -228,7 +251,7 @@ func TestDamagedHistoryIsStoredWhole(t *testing.T) {
 	rows := fileOf("a b").rows()
 	noSpill := func() (SpillFile, error) { return nil, os.ErrPermission }
 	for name, lines := range map[string][]int64{"a row is missing": {1}, "a row is there twice": {1, 1}, "no spill file": {1, 4}} {
-		index := NewIndex(2, Lines{}, false, noSpill)
+		index := NewIndex(Digest{}, 2, Lines{}, false, noSpill)
 		index.size = 4
 		if err := errors.Join(index.Add(batchOf(rows, lines)), index.End()); !errors.Is(err, ErrUnfit) {
 			t.Errorf("%s: got %v", name, err)
@@ -237,6 +260,9 @@ func TestDamagedHistoryIsStoredWhole(t *testing.T) {
 	for _, text := range []string{"*", "gA==", "AQIA"} {
 		if _, err := DecodeLines(text); err == nil || new(Digest).UnmarshalText([]byte(text)) == nil {
 			t.Errorf("%q passes for a map or a digest", text)
+		}
+		if index := NewIndex(Digest{}, 2, Lines{}, false, noSpill); index.AddPage(Page{Added: text}, 0) == nil || index.AddPage(Page{Removed: text}, 0) == nil {
+			t.Errorf("%q passes for a page", text)
 		}
 	}
 }
@@ -321,7 +347,7 @@ func TestEveryValueCounts(t *testing.T) {
 		"text":             func(v []cell.Vector) { v[4].Text, v[4].Ends[0] = []byte{0}, 1 },
 		"the other's text": func(v []cell.Vector) { v[5].Text, v[5].Ends[0] = []byte{0}, 1 },
 	}
-	h, prints, digests := newHasher(), map[fingerprint]bool{}, map[Digest]bool{}
+	h, prints, digests := newHasher(newKey()), map[fingerprint]bool{}, map[Digest]bool{}
 	for _, change := range variants {
 		rows := Rows{Lines: []int64{1}}
 		for _, kind := range []schema.Type{schema.Int, schema.Float, schema.Decimal, schema.UUID, schema.String, schema.String} {

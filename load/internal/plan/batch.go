@@ -57,9 +57,9 @@ type Batch struct {
 	accepted map[int64]ledger.Version
 	// ties holds, by ID, those of the accepted versions that were known by then.
 	ties map[int64]*Ties
-	// carried holds the IDs of the stored versions whose rows were converted, and unmapped lists those that had a map of lines.
-	carried  map[int64]bool
-	unmapped []int64
+	// carried holds the IDs of the stored versions whose rows were converted, and converted lists those versions as they were.
+	carried   map[int64]bool
+	converted []ledger.Version
 	// patches holds those of the staged versions by their IDs, and patchOf by the IDs of the old ones.
 	patches, patchOf map[int64]*Patch
 	// displaced lists the parts of snapshots that were accepted, and then superseded in this same batch.

@@ -144,10 +144,9 @@ func (b *Batch) Carried(v ledger.Version, doubts []csvfile.Notice) {
 		// Its ties are counted again.
 		v.Notices = slices.DeleteFunc(slices.Clone(v.Notices), func(n csvfile.Notice) bool { return n.Kind == noticeDuplicates })
 	}
-	if v.Storage.Mapped {
-		b.unmapped = append(b.unmapped, v.ID)
-	}
-	v.Fingerprint, v.Storage, b.carried[v.ID] = carriedFingerprint, ledger.Storage{RankLag: v.Storage.RankLag}, true
+	b.converted = append(b.converted, v)
+	v.Storage, v.Segments = ledger.Storage{RankLag: v.Storage.RankLag}, nil
+	v.Fingerprint, b.carried[v.ID] = carriedFingerprint, true
 	b.Ledger.Update(v)
 	b.findings.notice(v.Path, doubts...)
 }

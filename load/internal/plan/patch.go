@@ -52,13 +52,13 @@ func (in *Intake) predecessor(path string) ledger.Version {
 }
 
 // Base returns the version that a part may be stored as a patch of. The caller then asks [Batch.PrunedBarsPatches].
-func (in *Intake) Base(path string) (ledger.Version, bool) {
-	b, old := in.batch, in.predecessor(path)
+func (in *Intake) Base(part Part) (ledger.Version, bool) {
+	b, old := in.batch, in.predecessor(part.Path)
 	// That warning is about rows that a patch would not look at again.
 	doubtful := TieNoticeAt(old) >= 0
 	moved := slices.ContainsFunc(b.Moved, func(v ledger.Version) bool { return v.ID == old.ID })
 	return old, old.Storage.Digest != (patch.Digest{}) && old.Fingerprint == b.plan.settings.Fingerprint &&
-		b.routine() && !doubtful && !moved && b.patchOf[old.ID] == nil
+		b.routine() && !part.Reread && !doubtful && !moved && b.patchOf[old.ID] == nil
 }
 
 // routine reports whether the batch has nothing to do but follow the files, so that a row which stays needs no work.
@@ -203,22 +203,30 @@ func (b *Batch) alignRanks() {
 	}
 }
 
-// StaleMaps returns the versions whose maps of lines must go, before those of [Batch.Patches] are stored.
-func (b *Batch) StaleMaps() (ids []int64) {
-	for _, v := range b.before.Ledger.AppliedBeyond(b.Ledger) {
+// Outdated returns the maps of lines and the segments of fingerprints that must go, before the maps of [Batch.Patches] are stored.
+func (b *Batch) Outdated() (mapped, segments []int64) {
+	ended := slices.Concat(b.before.Ledger.AppliedBeyond(b.Ledger), b.converted)
+	for _, v := range ended {
 		if v.Storage.Mapped {
-			ids = append(ids, v.ID)
+			mapped = append(mapped, v.ID)
 		}
 	}
-	return append(ids, b.unmapped...)
+	inherited := map[int64]bool{}
+	for _, p := range b.Patches() {
+		for _, id := range ledger.SegmentIDs(p.New) {
+			inherited[id] = true
+		}
+	}
+	segments = slices.Concat(ledger.SegmentIDs(ended...), b.displaced)
+	return mapped, slices.DeleteFunc(segments, func(id int64) bool { return inherited[id] })
 }
 
 // swapIDs gives each patched version the ID that its rows are stored under, and the old one the ID that this frees.
 func (b *Batch) swapIDs() {
-	for _, v := range b.before.Ledger.AppliedBeyond(b.Ledger) {
-		if old := b.Ledger.Entry(v.Path).Latest(); old.ID == v.ID {
-			old.Storage = ledger.Storage{}
-			b.Ledger.Update(old)
+	if b.source.Snapshot {
+		for _, v := range b.Ledger.Where(func(v ledger.Version) bool { return v.State == ledger.Superseded && v.Storage != (ledger.Storage{}) }) {
+			v.Storage, v.Segments = ledger.Storage{}, nil
+			b.Ledger.Update(v)
 		}
 	}
 	for _, p := range b.Patches() {

@@ -71,11 +71,12 @@ func (db *DB) writeLedger(diff ledger.Diff) error {
 
 // readNote is the note of a version that was read, if it has more than notices.
 type readNote struct {
-	Members []string         `json:"members,omitempty"`
-	Date    time.Time        `json:"date,omitzero"`
-	Layouts []records.Layout `json:"layouts,omitempty"`
-	Notices []csvfile.Notice `json:"notices,omitempty"`
-	Storage ledger.Storage   `json:"storage,omitzero"`
+	Members  []string         `json:"members,omitempty"`
+	Date     time.Time        `json:"date,omitzero"`
+	Layouts  []records.Layout `json:"layouts,omitempty"`
+	Notices  []csvfile.Notice `json:"notices,omitempty"`
+	Storage  ledger.Storage   `json:"storage,omitzero"`
+	Segments []ledger.Segment `json:"segments,omitempty"`
 }
 
 // encodeNote returns the column note: why a version is held, or what else is known of one that was read, as JSON.
@@ -86,7 +87,7 @@ func encodeNote(v ledger.Version) string {
 	case v.State == ledger.Held:
 		note, _ = json.Marshal(v.Hold)
 	case len(v.Members)+len(v.Layouts) > 0 || !v.Date.IsZero() || v.Storage != (ledger.Storage{}):
-		note, _ = json.Marshal(readNote{v.Members, v.Date, v.Layouts, v.Notices, v.Storage})
+		note, _ = json.Marshal(readNote{v.Members, v.Date, v.Layouts, v.Notices, v.Storage, v.Segments})
 	case len(v.Notices) > 0:
 		note, _ = json.Marshal(v.Notices)
 	}
@@ -102,7 +103,8 @@ func decodeNote(v *ledger.Version, note string) error {
 	case strings.HasPrefix(note, "{"):
 		var read readNote
 		err := json.Unmarshal([]byte(note), &read)
-		v.Members, v.Date, v.Layouts, v.Notices, v.Storage = read.Members, read.Date, read.Layouts, read.Notices, read.Storage
+		v.Members, v.Date, v.Layouts, v.Notices = read.Members, read.Date, read.Layouts, read.Notices
+		v.Storage, v.Segments = read.Storage, read.Segments
 		return err
 	case note != "":
 		return json.Unmarshal([]byte(note), &v.Notices)
