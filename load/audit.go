@@ -52,17 +52,24 @@ func (p *share) recordWithdrawnKeys() error {
 	for _, name := range source.Key {
 		key.Columns = append(key.Columns, source.Columns[source.ColumnIndex(name)])
 	}
-	var version int64
-	scanner, keys := newRowScanner(key, 1, &version), store.NewRecords(db.Tables.WithdrawnKeys)
+	var last int64
+	scanner, keys := newRowScanner(key, 1, &last), store.NewRecords(db.Tables.WithdrawnKeys)
 	for _, loss := range p.audit.Losses {
 		old, successors, table := slices.Sorted(maps.Keys(loss.Entries)), slices.Concat(loss.New, loss.Kept), db.Tables.History
 		if len(loss.Kept) > 0 {
 			table = db.Tables.RowsOfKeys(table, old)
 		}
-		args := sqlgen.Args{"table": table, "versions": old, "successors": successors, "byRank": loss.ByRank}
+		args := sqlgen.Args{"table": table, "versions": old, "successors": successors, "byRank": loss.ByRank, "entries": nil}
+		byEntry := source.Snapshot && !loss.InOrder()
+		if byEntry {
+			args["entries"] = loss.Entries
+		}
 		err := db.Query("withdrawn-keys", args, func(rows *sql.Rows) error {
 			err := scanner.scan(rows)
-			keys.Add(db.Tables.Name, loss.Entries[version], int64(keys.Len()+1), joinKey(scanner.row(0).pick(key, source.Key)))
+			if !byEntry {
+				last = loss.Entries[last]
+			}
+			keys.Add(db.Tables.Name, last, int64(keys.Len()+1), joinKey(scanner.row(0).pick(key, source.Key)))
 			return err
 		})
 		if err != nil {

@@ -90,6 +90,7 @@ func everyStatement(t *testing.T, dialect schema.Target) map[string]string {
 		}
 		args["successors"], args["all"] = []int64{3}, i == 0
 		args["byRank"], args["lastOld"] = i == 0, 2
+		args["entries"] = []map[int64]int64{{-1: 5, 2: 4}, nil}[i]
 		args["kept"], args["past"] = args["keysOf"], s.RowsOfKeys(s.History, []int64{1})
 		for _, name := range statementNames(t, dialect) {
 			if name == "read-own" || name == "read-runs" {

@@ -176,6 +176,7 @@ func (l *Ledger) DiffTo(next *Ledger) Diff {
 		Insert: next.whereUnlike(l, func(v Version) bool { return !v.equal(l.find(v)) }),
 	}
 	inserted := IDs(d.Insert)
+	slices.Sort(inserted)
 	d.Gone = slices.DeleteFunc(slices.Clone(d.Delete), func(v Version) bool {
 		_, comesBack := slices.BinarySearch(inserted, v.ID)
 		return comesBack

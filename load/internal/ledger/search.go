@@ -57,9 +57,9 @@ func byID(versions []Version) []Version {
 	return versions
 }
 
-// copyByID sorts before it copies, since a version is large.
-func copyByID(found []*Version) (versions []Version) {
-	slices.SortFunc(found, func(a, b *Version) int { return cmp.Compare(a.ID, b.ID) })
+// copyInOrder sorts before it copies, since a version is large.
+func copyInOrder(found []*Version) (versions []Version) {
+	slices.SortFunc(found, func(a, b *Version) int { return cmp.Compare(a.readID(), b.readID()) })
 	versions = slices.Grow(versions, len(found))
 	for _, v := range found {
 		versions = append(versions, *v)
@@ -67,7 +67,7 @@ func copyByID(found []*Version) (versions []Version) {
 	return versions
 }
 
-// Where returns the versions that pass a test, in the order of their IDs.
+// Where returns the versions that pass a test, in the order in which they were read.
 func (l *Ledger) Where(test func(Version) bool) []Version {
 	var found []*Version
 	for v := range l.Read() {
@@ -80,7 +80,7 @@ func (l *Ledger) Where(test func(Version) bool) []Version {
 			found = append(found, new(v))
 		}
 	}
-	return copyByID(found)
+	return copyInOrder(found)
 }
 
 // WhereChanged is [Ledger.Where] for a test that only versions pass which have been added or updated since [New].
@@ -101,7 +101,7 @@ func (l *Ledger) among(paths iter.Seq[string], test func(Version) bool) []Versio
 			found = append(found, new(e.Unread))
 		}
 	}
-	return copyByID(found)
+	return copyInOrder(found)
 }
 
 // whereUnlike is [Ledger.Where] for a test that no version passes which the other ledger has just the same.
@@ -123,7 +123,7 @@ func (l *Ledger) whereUnlike(other *Ledger, test func(Version) bool) []Version {
 	}, test)
 }
 
-// InState returns the versions in a state, in the order of their IDs.
+// InState returns the versions in a state, in the order of [Ledger.Where].
 func (l *Ledger) InState(state State) []Version {
 	if (Version{State: state}).WasRead() {
 		return l.Where(func(v Version) bool { return v.State == state })

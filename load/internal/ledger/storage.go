@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tidemark/tidemark/load/internal/patch"
@@ -54,11 +55,16 @@ func (v Version) MayAddSegment() bool {
 // RowRank returns the rank that the version's rows have in the history.
 func (v Version) RowRank() int64 { return v.Rank - v.Storage.RankLag }
 
-// Renumber gives a read version another ID. It keeps its origin, and so its place among the files.
+// Renumber gives a read version another ID. It keeps its origin, and its place in every list.
 func (l *Ledger) Renumber(v Version, id int64) {
 	e := l.Entry(v.Path)
 	e.Read = slices.Clone(e.Read)
 	renumbered := &e.Read[slices.IndexFunc(e.Read, func(read Version) bool { return read.ID == v.ID })]
-	renumbered.First, renumbered.ID = renumbered.Origin(), id
+	renumbered.First, renumbered.ReadAs, renumbered.ID = renumbered.Origin(), renumbered.readID(), id
 	l.changed[v.Path] = e
 }
+
+// ByReading compares two versions by when they were read, which their IDs tell unless they were renumbered.
+func ByReading(a, b Version) int { return cmp.Compare(a.readID(), b.readID()) }
+
+func (v *Version) readID() int64 { return cmp.Or(v.ReadAs, v.ID) }

@@ -67,6 +67,8 @@ type Version struct {
 	Storage Storage
 	// Segments hold the fingerprints of an applied version's rows, oldest first, if those are stored.
 	Segments []Segment
+	// ReadAs is the ID that a renumbered version was read under.
+	ReadAs int64
 	// Hold is set for a held version.
 	Hold  Hold
 	RunID string
@@ -86,7 +88,7 @@ func (v Version) equal(w Version) bool {
 		v.Stamp == w.Stamp && v.Hash == w.Hash && v.Fingerprint == w.Fingerprint && v.Floor == w.Floor &&
 		v.Accepted == w.Accepted && v.Rejected == w.Rejected && v.Skipped == w.Skipped && slices.EqualFunc(v.Layouts, w.Layouts, records.Layout.Equal) &&
 		slices.Equal(v.Notices, w.Notices) && slices.Equal(v.Members, w.Members) && v.Hold == w.Hold && v.RunID == w.RunID && v.At.Equal(w.At) &&
-		v.First.ID == w.First.ID && v.Date.Equal(w.Date) && v.Storage == w.Storage && slices.Equal(v.Segments, w.Segments)
+		v.First.ID == w.First.ID && v.Date.Equal(w.Date) && v.Storage == w.Storage && slices.Equal(v.Segments, w.Segments) && v.ReadAs == w.ReadAs
 }
 
 // ByPath compares two versions by their paths alone, as lists for people do.

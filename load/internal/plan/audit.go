@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -29,6 +30,11 @@ type Loss struct {
 	// rows counts those of the old versions, and moved is set unless they are sure to have the rank of the new one.
 	rows  int64
 	moved bool
+}
+
+// InOrder reports whether the greater of two old versions' numbers always has the later entry. Patches can upset that.
+func (l Loss) InOrder() bool {
+	return slices.IsSortedFunc(slices.Sorted(maps.Keys(l.Entries)), func(x, y int64) int { return cmp.Compare(l.Entries[x], l.Entries[y]) })
 }
 
 // maxLostRows bounds the memory that the keys of combined losses take.

@@ -205,7 +205,7 @@ func (c *OrderCheck) Report(successive, losing []Pair) {
 			b.note(v.Path, csvfile.Notice{Kind: kind, Message: message})
 		}
 	}
-	for _, pair := range successive {
+	for _, pair := range sortedPairs(successive, find) {
 		earlier, later := find(pair.Earlier), find(pair.Later)
 		if !c.misdated(earlier.Path, later.Path) {
 			continue
@@ -220,7 +220,7 @@ func (c *OrderCheck) Report(successive, losing []Pair) {
 	if b.source.FileDate.Pattern != "" {
 		cure = "give it a later date or name, or set sequence_by"
 	}
-	for _, pair := range losing {
+	for _, pair := range sortedPairs(losing, find) {
 		loser, winner := find(pair.Earlier), find(pair.Later)
 		// The calendar has only the names of files with rows.
 		datesExplain := winner.Accepted > 0 && c.calendar.surelyBefore(loser.Path, winner.Path)
@@ -229,6 +229,13 @@ func (c *OrderCheck) Report(successive, losing []Pair) {
 				"if this file should win, %s", winner.Path, cure))
 		}
 	}
+}
+
+// sortedPairs puts them in the order of reading, since only a version's first pair is reported.
+func sortedPairs(pairs []Pair, find func(int64) ledger.Version) []Pair {
+	return slices.SortedFunc(slices.Values(pairs), func(x, y Pair) int {
+		return cmp.Or(ledger.ByReading(find(x.Earlier), find(y.Earlier)), ledger.ByReading(find(x.Later), find(y.Later)))
+	})
 }
 
 func hasNotice(v ledger.Version, kind string) bool {

@@ -211,7 +211,7 @@ func (r *Recall) refuseEdit(need string, missing []int64) error {
 
 // Shortfall is for the versions that a handover needs, and that could not be read.
 func (r *Recall) Shortfall(h *prune.Handover, missing []int64) error {
-	b, cause := r.batch, r.before[h.Needed[missing[0]]].Path
+	b, cause := r.batch, r.before[h.Needed[r.first(missing).ID]].Path
 	what := fmt.Sprintf("rows that were pruned from %s may win again: %s", r.describe(missing), r.cure(missing))
 	switch b.mode.Kind { //nolint:exhaustive // Only a rewrite can be held.
 	case Incremental:
@@ -222,8 +222,13 @@ func (r *Recall) Shortfall(h *prune.Handover, missing []int64) error {
 	return refusal.Errorf("%s no longer gives the same rows, so %s", cause, what)
 }
 
+// first returns the version that a message names for several.
+func (r *Recall) first(versions []int64) ledger.Version {
+	return r.after[slices.MinFunc(versions, func(x, y int64) int { return ledger.ByReading(r.after[x], r.after[y]) })]
+}
+
 func (r *Recall) describe(versions []int64) string {
-	first := r.after[versions[0]].Path
+	first := r.first(versions).Path
 	if len(versions) > 1 {
 		return first + " and " + words.PluralUngrouped(len(versions)-1, "more file")
 	}
@@ -231,7 +236,7 @@ func (r *Recall) describe(versions []int64) string {
 }
 
 func (r *Recall) cure(versions []int64) string {
-	v, p := r.after[versions[0]], r.batch.plan
+	v, p := r.first(versions), r.batch.plan
 	switch {
 	case p.in.Mode.Kind == Repair || (p.listed[v.Path] && !p.in.Mode.loads() && r.readOtherwise(v)):
 		return "run load first"

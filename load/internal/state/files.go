@@ -77,6 +77,7 @@ type readNote struct {
 	Notices  []csvfile.Notice `json:"notices,omitempty"`
 	Storage  ledger.Storage   `json:"storage,omitzero"`
 	Segments []ledger.Segment `json:"segments,omitempty"`
+	ReadAs   int64            `json:"read_as,omitempty"`
 }
 
 // encodeNote returns the column note: why a version is held, or what else is known of one that was read, as JSON.
@@ -86,8 +87,8 @@ func encodeNote(v ledger.Version) string {
 	switch {
 	case v.State == ledger.Held:
 		note, _ = json.Marshal(v.Hold)
-	case len(v.Members)+len(v.Layouts) > 0 || !v.Date.IsZero() || v.Storage != (ledger.Storage{}):
-		note, _ = json.Marshal(readNote{v.Members, v.Date, v.Layouts, v.Notices, v.Storage, v.Segments})
+	case len(v.Members)+len(v.Layouts) > 0 || !v.Date.IsZero() || v.Storage != (ledger.Storage{}) || v.ReadAs != 0:
+		note, _ = json.Marshal(readNote{v.Members, v.Date, v.Layouts, v.Notices, v.Storage, v.Segments, v.ReadAs})
 	case len(v.Notices) > 0:
 		note, _ = json.Marshal(v.Notices)
 	}
@@ -104,7 +105,7 @@ func decodeNote(v *ledger.Version, note string) error {
 		var read readNote
 		err := json.Unmarshal([]byte(note), &read)
 		v.Members, v.Date, v.Layouts, v.Notices = read.Members, read.Date, read.Layouts, read.Notices
-		v.Storage, v.Segments = read.Storage, read.Segments
+		v.Storage, v.Segments, v.ReadAs = read.Storage, read.Segments, read.ReadAs
 		return err
 	case note != "":
 		return json.Unmarshal([]byte(note), &v.Notices)
