@@ -16,16 +16,29 @@ import (
 // zip writes an archive of names and contents, which alternate. A space stands for a line break.
 func (f *feed) zip(name string, members ...string) *feed {
 	f.t.Helper()
+	members = slices.Clone(members)
+	for i := 1; i < len(members); i += 2 {
+		members[i] = strings.ReplaceAll(members[i], " ", "\n") + "\n"
+	}
+	return f.write(name, zipped(f.t, members...))
+}
+
+func zipped(t *testing.T, members ...string) string {
 	var out strings.Builder
 	archive := zip.NewWriter(&out)
 	for member := range slices.Chunk(members, 2) {
 		w, err := archive.Create(member[0])
-		f.must(err)
-		_, err = io.WriteString(w, strings.ReplaceAll(member[1], " ", "\n")+"\n")
-		f.must(err)
+		if err == nil {
+			_, err = io.WriteString(w, member[1])
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
-	f.must(archive.Close())
-	return f.write(name, out.String())
+	if err := archive.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
 }
 
 func TestZips(t *testing.T) {

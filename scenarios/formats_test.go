@@ -115,6 +115,20 @@ func continueHistory(t *testing.T, db *database) {
 	d.next().put("stock/3.csv", "id,v 2,c 3,c").run("files_held=1")
 	d.next().put("stock/3.csv", "id,v 1,c 3,c").run("files_held=0 updated=1")
 	d.verified().prints(d.Export, "1,c 2,b 3,c 4,a")
+
+	// The stored digest shows that the next snapshot has only grown.
+	var sent traffic
+	d = storedSource(t, patching{watched{db, &sent}, 1}, "rates")
+	d.verified().lineOf("5", "rates/2.csv:2").lineOf("1", "rates/2.csv:3")
+	if d.next().put("rates/3.csv", "id,v 5,b 1,a 3,a 4,a 6,c").run("inserted=1 updated=0 deleted=0"); sent.copied != 1 || sent.fetched != 0 {
+		t.Errorf("a snapshot that has grown by a row cost %+v", sent)
+	}
+	db.answers("SELECT count(DISTINCT _tm_rank) FROM tidemark_history_rates", "1")
+	d.next().put("rates/4.csv", "id,v 1,a 3,z 4,a 5,b 6,c").run("inserted=0 updated=1 deleted=0")
+	if sent.copied != 2 || (sent.fetched > 0 && db.dialect != schema.DuckDB) {
+		t.Errorf("with a second snapshot, in which a row has changed, the cost is %+v", sent)
+	}
+	d.verified().lineOf("5", "rates/4.csv:5").prints(d.Export, "1,a 3,z 4,a 5,b 6,c")
 }
 
 func eachFormat(t *testing.T, test func(t *testing.T, format int)) {

@@ -50,11 +50,17 @@ func (s Suite) Search(newSystem func() System, firstSeed uint64, steps int, tall
 // Check searches for the given number of steps, or for TIDEMARK_MODEL_STEPS, from the seed TIDEMARK_MODEL_SEED.
 func (s Suite) Check(t *testing.T, steps int, newSystem func() System) {
 	t.Helper()
-	steps, tally := setting(t, "TIDEMARK_MODEL_STEPS", steps), Tally{}
-	if err := s.Search(newSystem, uint64(setting(t, "TIDEMARK_MODEL_SEED", 0)), steps, tally); err != nil {
+	seed, steps := Extent(t, steps)
+	tally := Tally{}
+	if err := s.Search(newSystem, seed, steps, tally); err != nil {
 		t.Fatal(err)
 	}
 	t.Logf("%d steps: %v", steps, tally)
+}
+
+// Extent returns the first seed and the number of steps of a search, which the environment may set.
+func Extent(t *testing.T, usualSteps int) (seed uint64, steps int) {
+	return uint64(setting(t, "TIDEMARK_MODEL_SEED", 0)), setting(t, "TIDEMARK_MODEL_STEPS", usualSteps)
 }
 
 func setting(t *testing.T, name string, fallback int) int {

@@ -189,3 +189,40 @@ INSERT INTO tidemark_withdrawn_keys (datasource_id, entry, key_number, row_key) 
   ('people', 6, 1, '2'),
   ('people', 7, 1, '5'),
   ('prices', 5, 1, '3');
+
+INSERT INTO rates (id, v) VALUES
+  (1, 'a'),
+  (3, 'a'),
+  (4, 'a'),
+  (5, 'b');
+
+INSERT INTO tidemark_control (datasource_id, last_watermark, last_max_id, updated_at, run_id, format_version, settings, last_content_at, rows_late, worst_lateness) VALUES
+  ('rates', NULL, NULL, '2030-01-02 00:00:00.000001', '20300102T000000Z-nchbmy54', 2, '{"table":"rates","default_schema":"public","owned":true,"files":"rates/*.csv","folder":"aeaefa9cdca65c0d","key":["id"],"columns":["id","v"],"types":{"id":{"type":"int"},"v":{"type":"string"}},"snapshot":true,"fingerprint":"5ec22f740e7d36b9","settled":"59a8f2ef78081c823b06512977a9197c"}', '2030-01-02 00:00:00.000001', 0, 0);
+
+INSERT INTO tidemark_files (datasource_id, version, path, state, file_rank, size, stamp, sha256, fingerprint, window_floor, rows_accepted, rows_rejected, rows_skipped, note, run_id, recorded_at, first_version, first_run_id, first_recorded_at) VALUES
+  ('rates', 2, 'rates/1.csv', 'superseded', 4294967296, 21, '15-18f63eeade656871-18f63eeade656871-98c9c3', 'd765e12480e020d993addcf5a8789653382a872efe5bacac9ad5045c7192319d', '5ec22f740e7d36b9', NULL, 4, 0, 0, '{"read_as":1}', '20300101T000000Z-zqvvwlfq', '2030-01-01 00:00:00.000001', 1, '20300101T000000Z-zqvvwlfq', '2030-01-01 00:00:00.000001'),
+  ('rates', 1, 'rates/2.csv', 'applied', 8589934592, 21, '15-18f63eeae64b7e5a-18f63eeae64b7e5a-98c9c3', '38c3ebdc09deeb83b877eea56a6af2b85db840a1a320f2f6626b161aa122832d', '5ec22f740e7d36b9', NULL, 4, 0, 0, '{"storage":{"digest":"ppU9toz02fscFKWJsuUKRSvWiT73XtLrKjK4XgGPgrYEAAAAAAAAAAAAAAAAAAAAAAAAAAAAAACqPOfM3RR94+A0v1PSR/wm","mapped":true,"rank_lag":4294967296},"segments":[{"id":1,"rows":4},{"id":2,"rows":1}],"read_as":2}', '20300102T000000Z-nchbmy54', '2030-01-02 00:00:00.000001', 2, '20300102T000000Z-nchbmy54', '2030-01-02 00:00:00.000001');
+
+INSERT INTO tidemark_fingerprints (datasource_id, version, page, added, removed) VALUES
+  ('rates', 1, 1, 'BNwV6p+qzAbEMIvKbgJHTwhg5GMU6UF6xy0C5e80r+ZcOX52dUrbAlXnDpH0+72I+w0IQg==', NULL),
+  ('rates', 2, 1, 'DLO6L+1NUemLDw9KaA==', NULL),
+  ('rates', 2, 2, NULL, 'Bg==');
+
+INSERT INTO tidemark_history_rates (id, v, _tm_rank, _tm_version, _tm_line, _tm_deleted, _tm_rescued) VALUES
+  (1, 'a', 4294967296, 1, 2, '0', NULL),
+  (3, 'a', 4294967296, 1, 4, '0', NULL),
+  (4, 'a', 4294967296, 1, 5, '0', NULL),
+  (5, 'b', 4294967296, 1, 6, '0', NULL);
+
+INSERT INTO tidemark_lines (datasource_id, version, runs) VALUES
+  ('rates', 1, 'BAIIAAIBAAQA');
+
+INSERT INTO tidemark_past_files (datasource_id, entry, version, path, state, size, sha256, rows_accepted, rows_rejected, rows_skipped, run_id, recorded_at, ended_run_id, ended_at, successor) VALUES
+  ('rates', 3, 1, 'rates/1.csv', 'superseded', 21, 'd765e12480e020d993addcf5a8789653382a872efe5bacac9ad5045c7192319d', 4, 0, 0, '20300101T000000Z-zqvvwlfq', '2030-01-01 00:00:00.000001', '20300102T000000Z-nchbmy54', '2030-01-02 00:00:00.000001', 'rates/2.csv');
+
+INSERT INTO tidemark_runs (datasource_id, run_number, run_id, started_at, seconds, outcome, error, files_read, files_unchanged, files_held, files_skipped, rows_read, rows_rejected, rows_skipped, rows_late, rows_inserted, rows_updated, rows_deleted, bytes_read, bytes_total, rows_merged) VALUES
+  ('rates', 1, '20300101T000000Z-zqvvwlfq', '2030-01-01 00:00:00.000001', 0.121562455, 'done', NULL, 1, 0, 0, 0, 4, 0, 0, 0, 4, 0, 0, 21, 21, 0),
+  ('rates', 2, '20300102T000000Z-nchbmy54', '2030-01-02 00:00:00.000001', 0.08662857, 'done', NULL, 1, 0, 0, 0, 4, 0, 0, 0, 1, 0, 1, 21, 21, 0);
+
+INSERT INTO tidemark_withdrawn_keys (datasource_id, entry, key_number, row_key) VALUES
+  ('rates', 3, 1, '2');

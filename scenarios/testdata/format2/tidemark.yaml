@@ -44,3 +44,10 @@ sources:
     columns:
       - {name: id, type: int}
       - {name: v, type: string}
+  rates:
+    files: rates/*.csv
+    key: [id]
+    snapshot: true
+    columns:
+      - {name: id, type: int}
+      - {name: v, type: string}

@@ -162,6 +162,22 @@ CREATE TABLE IF NOT EXISTS "tidemark_erased" (
   PRIMARY KEY (datasource_id, hash)
 );
 
+CREATE TABLE IF NOT EXISTS "tidemark_lines" (
+  datasource_id text COLLATE "C" NOT NULL,
+  version bigint NOT NULL,
+  runs text,
+  PRIMARY KEY (datasource_id, version)
+);
+
+CREATE TABLE IF NOT EXISTS "tidemark_fingerprints" (
+  datasource_id text COLLATE "C" NOT NULL,
+  version bigint NOT NULL,
+  page bigint NOT NULL,
+  added text,
+  removed text,
+  PRIMARY KEY (datasource_id, version, page)
+);
+
 CREATE INDEX IF NOT EXISTS "version_tidemark_history_orders"
   ON "tidemark_history_orders" (_tm_version);
 

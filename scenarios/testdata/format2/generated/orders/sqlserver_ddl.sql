@@ -181,6 +181,26 @@ CREATE TABLE [tidemark_erased] (
 );
 GO
 
+IF OBJECT_ID(N'[tidemark_lines]', N'U') IS NULL
+CREATE TABLE [tidemark_lines] (
+  datasource_id nvarchar(200) COLLATE Latin1_General_100_BIN2 NOT NULL,
+  version bigint NOT NULL,
+  runs nvarchar(max) NULL,
+  PRIMARY KEY (datasource_id, version)
+);
+GO
+
+IF OBJECT_ID(N'[tidemark_fingerprints]', N'U') IS NULL
+CREATE TABLE [tidemark_fingerprints] (
+  datasource_id nvarchar(200) COLLATE Latin1_General_100_BIN2 NOT NULL,
+  version bigint NOT NULL,
+  page bigint NOT NULL,
+  added nvarchar(max) NULL,
+  removed nvarchar(max) NULL,
+  PRIMARY KEY (datasource_id, version, page)
+);
+GO
+
 IF NOT EXISTS (SELECT 1 FROM sys.indexes WHERE object_id = OBJECT_ID(N'[tidemark_history_orders]') AND name LIKE N'by_version%')
 CREATE UNIQUE CLUSTERED INDEX by_version ON [tidemark_history_orders] (_tm_version, _tm_line);
 GO

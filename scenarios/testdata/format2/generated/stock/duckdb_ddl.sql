@@ -144,3 +144,19 @@ CREATE TABLE IF NOT EXISTS "tidemark_erased" (
   erased_at TIMESTAMP,
   PRIMARY KEY (datasource_id, hash)
 );
+
+CREATE TABLE IF NOT EXISTS "tidemark_lines" (
+  datasource_id VARCHAR NOT NULL,
+  version BIGINT NOT NULL,
+  runs VARCHAR,
+  PRIMARY KEY (datasource_id, version)
+);
+
+CREATE TABLE IF NOT EXISTS "tidemark_fingerprints" (
+  datasource_id VARCHAR NOT NULL,
+  version BIGINT NOT NULL,
+  page BIGINT NOT NULL,
+  added VARCHAR,
+  removed VARCHAR,
+  PRIMARY KEY (datasource_id, version, page)
+);
