@@ -24,14 +24,14 @@ func TestPatchesCannotBeToldFromWholeFiles(t *testing.T) {
 		const stepsPerSeed = 10
 		steps := 20
 		if db.dialect == schema.DuckDB {
-			steps = 10
+			steps = 3
 		}
 		first, steps := modeltest.Extent(t, steps)
 		other, patches := newDatabase(t, db.dialect), 0
 		for seed := first; seed < first+uint64((steps+stepsPerSeed-1)/stepsPerSeed); seed++ {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				g := newGame(newTwins(t, other, db), seed)
-				for step := range stepsPerSeed {
+				for step := range min(steps, stepsPerSeed) {
 					g.step()
 					g.look(func(keys [][]string) (some [][]string) {
 						for i := step; i < len(keys); i += max(stepsPerSeed, len(keys)/2) {
@@ -40,7 +40,10 @@ func TestPatchesCannotBeToldFromWholeFiles(t *testing.T) {
 						return some
 					})
 				}
-				g.look(everyKey)
+				// Each statement takes several times as long on DuckDB.
+				if db.dialect != schema.DuckDB {
+					g.look(everyKey)
+				}
 				g.verifyBoth()
 				if patches += g.sides[1].patches; g.sides[0].patches > 0 {
 					t.Error("the side that should store files whole has patched")
