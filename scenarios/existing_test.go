@@ -189,7 +189,7 @@ func TestScratchTablesAreRemoved(t *testing.T) {
 		f := newFeed(t, db, idV).put("1.csv", "id,v 1,a")
 		scratch, drop := f.Scratch()
 		f.Loader = scratch
-		if f.run("inserted=1"); db.tables("s") != "" || len(strings.Fields(db.tables("tidemark_scratch%"))) != 11 {
+		if f.run("inserted=1"); db.tables("s") != "" || len(strings.Fields(db.tables("tidemark_scratch%"))) != 13 {
 			t.Errorf("the tables are %s", db.tables("%s%"))
 		}
 		if f.must(drop(t.Context())); db.tables("tidemark%") != "" {
