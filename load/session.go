@@ -2,7 +2,6 @@ package load
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/tidemark/tidemark/internal/sqlgen"
@@ -39,9 +38,7 @@ func newSession(ctx context.Context, l *Loader, conn store.Conn, source Source) 
 // open returns the source's view of the state that is stored under a name.
 func (s *session) open(name string) *state.DB {
 	naming := sqlgen.Naming{Scratch: s.loader.scratch, Catalog: s.conn.Catalog(), FallbackSchema: s.conn.Traits().FallbackSchema, Source: name}
-	tables := sqlgen.For(s.conn.Dialect(), s.source.Schema, naming)
-	tables.Referenced = slices.ContainsFunc(s.loader.known(), func(other Source) bool { return plan.Refers(other.Schema, s.source.Schema) })
-	return state.New(s.ctx, s.conn, tables)
+	return state.New(s.ctx, s.conn, sqlgen.For(s.conn.Dialect(), s.source.Schema, naming))
 }
 
 // readState finds out which tables exist, and reads the source's control row.

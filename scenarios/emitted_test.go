@@ -131,14 +131,11 @@ func TestEmittedMergeIsTheOneThatRuns(t *testing.T) {
 				t.Errorf("file %s (-generated +received):\n%s", name, diff)
 			}
 		}
-		intoEmptyTable := merge
 		if db.dialect == schema.DuckDB {
 			// DuckDB's log leaves out the comment above a statement.
 			merge = merge[strings.Index(merge, "MERGE INTO"):]
-			// The documented exception: an empty table needs no count of each action.
-			intoEmptyTable = strings.TrimSuffix(merge, "RETURNING merge_action;")
 		}
-		loadSends("1", intoEmptyTable)
+		loadSends("1", merge)
 		loadSends("2", merge)
 	})
 }

@@ -331,8 +331,7 @@ WHEN MATCHED AND (t."name" COLLATE "C" IS DISTINCT FROM w."name"
     "changed_at" = w."changed_at"
 WHEN NOT MATCHED AND NOT w._tm_gone THEN
   INSERT ("customer_id", "name", "city", "credit_limit", "customer_since", "active", "changed_at")
-  VALUES (w."customer_id", w."name", w."city", w."credit_limit", w."customer_since", w."active", w."changed_at")
-RETURNING merge_action;`
+  VALUES (w."customer_id", w."name", w."city", w."credit_limit", w."customer_since", w."active", w."changed_at");`
 
 // DuckDBSCD2 holds the statements with which the loader keeps the scd2 table
 // on DuckDB, in order. duckdb_scd2.sql says what they read.

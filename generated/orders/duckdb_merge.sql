@@ -36,6 +36,15 @@ WHEN MATCHED AND w._tm_gone THEN
 WHEN MATCHED AND (t."customer_id" COLLATE "C" IS DISTINCT FROM w."customer_id"
     OR t."status" COLLATE "C" IS DISTINCT FROM w."status"
     OR t."total" IS DISTINCT FROM w."total"
+    OR t."updated_at" IS DISTINCT FROM w."updated_at")
+    AND t."customer_id" COLLATE "C" IS NOT DISTINCT FROM w."customer_id" THEN
+  UPDATE SET
+    "status" = w."status",
+    "total" = w."total",
+    "updated_at" = w."updated_at"
+WHEN MATCHED AND (t."customer_id" COLLATE "C" IS DISTINCT FROM w."customer_id"
+    OR t."status" COLLATE "C" IS DISTINCT FROM w."status"
+    OR t."total" IS DISTINCT FROM w."total"
     OR t."updated_at" IS DISTINCT FROM w."updated_at") THEN
   UPDATE SET
     "customer_id" = w."customer_id",
@@ -44,5 +53,4 @@ WHEN MATCHED AND (t."customer_id" COLLATE "C" IS DISTINCT FROM w."customer_id"
     "updated_at" = w."updated_at"
 WHEN NOT MATCHED AND NOT w._tm_gone THEN
   INSERT ("order_id", "customer_id", "status", "total", "updated_at")
-  VALUES (w."order_id", w."customer_id", w."status", w."total", w."updated_at")
-RETURNING merge_action;
+  VALUES (w."order_id", w."customer_id", w."status", w."total", w."updated_at");

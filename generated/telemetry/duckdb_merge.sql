@@ -44,5 +44,4 @@ WHEN MATCHED AND (t."device_id" IS DISTINCT FROM w."device_id"
     "battery_percent" = w."battery_percent"
 WHEN NOT MATCHED AND NOT w._tm_gone THEN
   INSERT ("reading_id", "device_id", "measured_at", "temperature", "battery_percent")
-  VALUES (w."reading_id", w."device_id", w."measured_at", w."temperature", w."battery_percent")
-RETURNING merge_action;
+  VALUES (w."reading_id", w."device_id", w."measured_at", w."temperature", w."battery_percent");

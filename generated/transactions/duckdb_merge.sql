@@ -46,5 +46,4 @@ WHEN MATCHED AND (t."transaction_date" IS DISTINCT FROM w."transaction_date"
     "op" = w."op"
 WHEN NOT MATCHED AND NOT w._tm_gone THEN
   INSERT ("transaction_id", "transaction_date", "updated_at", "amount", "customer", "op")
-  VALUES (w."transaction_id", w."transaction_date", w."updated_at", w."amount", w."customer", w."op")
-RETURNING merge_action;
+  VALUES (w."transaction_id", w."transaction_date", w."updated_at", w."amount", w."customer", w."op");

@@ -178,8 +178,7 @@ WHEN MATCHED AND (t."transaction_date" IS DISTINCT FROM w."transaction_date"
     "op" = w."op"
 WHEN NOT MATCHED AND NOT w._tm_gone THEN
   INSERT ("transaction_id", "transaction_date", "updated_at", "amount", "customer", "op")
-  VALUES (w."transaction_id", w."transaction_date", w."updated_at", w."amount", w."customer", w."op")
-RETURNING merge_action;`
+  VALUES (w."transaction_id", w."transaction_date", w."updated_at", w."amount", w."customer", w."op");`
 
 // PostgresDDL creates all that the source needs on PostgreSQL, one statement each.
 var PostgresDDL = slices.Concat(

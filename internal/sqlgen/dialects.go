@@ -7,7 +7,7 @@ import (
 )
 
 var duckDB = &Dialect{
-	Target: schema.DuckDB, Product: "DuckDB", ListedLines: 200_000, ReservedColumns: []string{"merge_action"}, AddsKeyAfterRows: true,
+	Target: schema.DuckDB, Product: "DuckDB", ListedLines: 200_000, AddsKeyAfterRows: true,
 	TemporaryTablesNeed: "to write temporary files; name a folder for them with ?temp_directory=DIR",
 	openQuote:           `"`, closeQuote: `"`, literalText: strings.NewReplacer("'", "''"),
 	types: map[schema.Type]sqlType{

@@ -44,8 +44,6 @@ type Source struct {
 	Reload, Counted *Table
 	Versioning
 
-	// Referenced is set if another source that the loader knows has a reference to this one.
-	Referenced bool
 	// NoDeletes leaves the deletes out of the MERGE; see [Source.WithoutDeletes].
 	NoDeletes bool
 	// NewTarget puts an INSERT in place of the MERGE; see [Source.FirstLoad].

@@ -8,9 +8,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unsafe"
-
-	"github.com/duckdb/duckdb-go/v2/mapping"
 
 	"github.com/tidemark/tidemark/internal/sqlgen"
 	"github.com/tidemark/tidemark/internal/store"
@@ -37,131 +34,33 @@ func (c *conn) tryIndexes(ctx context.Context, source *sqlgen.Source) error {
 	return nil
 }
 
-func (c *conn) merge(ctx context.Context, source *sqlgen.Source) (store.Changes, error) {
-	rows, err := c.countRows(ctx, source)
+// merge works out its counts from the total and the table's size. With RETURNING, DuckDB 2.0 would make
+// each update a delete and an insert, take many times as long for many, and leave some out of the result.
+func (c *conn) merge(ctx context.Context, source *sqlgen.Source) (changes store.Changes, err error) {
+	before, err := c.countRows(ctx, source)
+	if err == nil && before > 0 && !source.NoDeletes {
+		err = c.Query(ctx, store.Into(&changes.Deleted), source.SQL("count-deletes", nil))
+	}
 	if err != nil {
 		return store.Changes{}, err
 	}
-	if source.NoDeletes {
-		return c.upsert(ctx, source, rows)
-	}
-	merge := source.SQL("merge", nil)
-	if rows == 0 {
-		// In an empty table every change is an insert, so the row count is enough.
-		// Leaving RETURNING on would make a large load take half as long again. The INSERT for a new table has none.
-		inserted, err := c.execMerge(ctx, strings.TrimSuffix(merge, "RETURNING merge_action;"))
-		return store.Changes{Inserted: inserted}, err
-	}
-	early, err := c.upsertIfReferenced(ctx, source, rows)
+	result, err := c.SQL.ExecContext(ctx, source.SQL("merge", nil))
 	if err != nil {
-		return early, err
+		return store.Changes{}, mergeError(ctx, err.Error())
 	}
-	changes, err := c.mergeByChunks(ctx, merge)
-	if errors.Is(err, errNoHandle) {
-		changes, err = c.mergeByRows(ctx, merge)
+	changed, err := result.RowsAffected()
+	if err != nil {
+		return store.Changes{}, err
 	}
-	return changes.Plus(early), err
+	after, err := c.countRows(ctx, source)
+	changes.Inserted = after - before + changes.Deleted
+	changes.Updated = changed - changes.Inserted - changes.Deleted
+	return changes, err
 }
 
 func (c *conn) countRows(ctx context.Context, source *sqlgen.Source) (rows int64, err error) {
 	err = c.Query(ctx, store.Into(&rows), source.SQL("count-rows", sqlgen.Args{"table": source.Target}))
 	return rows, err
-}
-
-func (c *conn) execMerge(ctx context.Context, merge string) (changed int64, err error) {
-	result, err := c.SQL.ExecContext(ctx, merge)
-	if err != nil {
-		return 0, mergeError(ctx, err.Error())
-	}
-	return result.RowsAffected()
-}
-
-// upsert runs a MERGE without deletes, on a table that has so many rows.
-func (c *conn) upsert(ctx context.Context, source *sqlgen.Source, before int64) (store.Changes, error) {
-	changed, err := c.execMerge(ctx, source.SQL("merge", nil))
-	if err != nil {
-		return store.Changes{}, err
-	}
-	after, err := c.countRows(ctx, source)
-	return store.Changes{Inserted: after - before, Updated: changed - (after - before)}, err
-}
-
-// upsertIfReferenced leaves the whole MERGE no update to make, if a foreign key
-// points to the table. With RETURNING an update is a delete and an insert,
-// which the foreign key would refuse.
-func (c *conn) upsertIfReferenced(ctx context.Context, source *sqlgen.Source, rows int64) (store.Changes, error) {
-	if !source.Referenced {
-		return store.Changes{}, nil
-	}
-	var referring int64
-	if err := c.Query(ctx, store.Into(&referring), source.SQL("count-referring-tables", nil)); err != nil || referring == 0 {
-		return store.Changes{}, err
-	}
-	return c.upsert(ctx, source.WithoutDeletes(), rows)
-}
-
-// mergeByRows is the fallback: it counts the MERGE's actions through database/sql.
-func (c *conn) mergeByRows(ctx context.Context, merge string) (changes store.Changes, err error) {
-	err = c.Query(ctx, func(rows *sql.Rows) error {
-		var action string
-		if err := rows.Scan(&action); err != nil {
-			return err
-		}
-		countAction(action[0], &changes)
-		return nil
-	}, merge)
-	if err != nil {
-		err = mergeError(ctx, err.Error())
-	}
-	return changes, err
-}
-
-// mergeByChunks is the fast path: it counts the MERGE's actions a chunk at a
-// time, without the allocation that database/sql makes for each row.
-func (c *conn) mergeByChunks(ctx context.Context, merge string) (changes store.Changes, err error) {
-	err = c.withHandle(func(handle mapping.Connection) error {
-		interrupted := make(chan struct{})
-		stop := context.AfterFunc(ctx, func() {
-			mapping.Interrupt(handle)
-			close(interrupted)
-		})
-		defer func() {
-			if !stop() {
-				<-interrupted
-			}
-		}()
-
-		var result mapping.Result
-		defer mapping.DestroyResult(&result)
-		if mapping.Query(handle, merge, &result) == mapping.StateError {
-			return mergeError(ctx, mapping.ResultError(&result))
-		}
-		for chunk := mapping.FetchChunk(result); chunk.Ptr != nil; chunk = mapping.FetchChunk(result) {
-			countActions(chunk, &changes)
-			mapping.DestroyDataChunk(&chunk)
-		}
-		return nil
-	})
-	return changes, err
-}
-
-func countActions(chunk mapping.DataChunk, changes *store.Changes) {
-	actions := mapping.VectorGetData(mapping.DataChunkGetVector(chunk, 0))
-	for _, action := range unsafe.Slice((*inlineString)(actions), mapping.DataChunkGetSize(chunk)) {
-		countAction(action.inline[0], changes)
-	}
-}
-
-// countAction takes the first letter of INSERT, UPDATE or DELETE.
-func countAction(initial byte, changes *store.Changes) {
-	switch initial {
-	case 'I':
-		changes.Inserted++
-	case 'U':
-		changes.Updated++
-	case 'D':
-		changes.Deleted++
-	}
 }
 
 func mergeError(ctx context.Context, message string) error {

@@ -148,7 +148,7 @@ func TestOwnTableIsRefusedWithTheFix(t *testing.T) {
 
 func TestNamesThatADatabaseCannotTake(t *testing.T) {
 	for name, refuser := range map[string]schema.Target{
-		"merge_action": schema.DuckDB, "Merge_Action": schema.DuckDB, strings.Repeat("x", 64): schema.Postgres, "xmin": schema.Postgres, "XMin": "",
+		strings.Repeat("x", 64): schema.Postgres, "xmin": schema.Postgres, "XMin": "",
 	} {
 		for _, dialect := range dialects {
 			_, err := Make(loaded(dialect, func(s *schema.Source) { s.Columns[2].Name = name }))
