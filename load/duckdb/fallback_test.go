@@ -137,8 +137,11 @@ func loadExtremes(t *testing.T, wantHandle error) (history []string) {
 	}); err != nil {
 		t.Fatal(err)
 	}
+	// So few changes are counted by RETURNING.
+	deliver("1b.csv", strings.ReplaceAll(extremeRows(1, 1, 0), ",U", ",D")+extremeRows(2, 3, 1)+extremeRows(2501, 2503, 0))
+	run(load.Options{}, store.Changes{Inserted: 3, Updated: 2, Deleted: 1}, extremeRows(2, 3, 1)+extremeRows(4, 2503, 0))
 	deliver("2.csv", strings.ReplaceAll(extremeRows(1, 3, 0), ",U", ",D")+extremeRows(4, 2510, 1))
-	run(load.Options{}, store.Changes{Inserted: 10, Updated: 2497, Deleted: 3}, extremeRows(4, 2510, 1))
+	run(load.Options{}, store.Changes{Inserted: 7, Updated: 2500, Deleted: 2}, extremeRows(4, 2510, 1))
 	run(load.Options{FullReload: true}, store.Changes{}, extremeRows(4, 2510, 1)) // This appends to temporary tables.
 
 	if err := withConn(t, db, func(c *conn) error {

@@ -34,15 +34,26 @@ func (c *conn) tryIndexes(ctx context.Context, source *sqlgen.Source) error {
 	return nil
 }
 
-// merge works out its counts from the total and the table's size. With RETURNING, DuckDB 2.0 would make
-// each update a delete and an insert, take many times as long for many, and leave some out of the result.
-func (c *conn) merge(ctx context.Context, source *sqlgen.Source) (changes store.Changes, err error) {
-	before, err := c.countRows(ctx, source)
-	if err == nil && before > 0 && !source.NoDeletes {
-		err = c.Query(ctx, store.Into(&changes.Deleted), source.SQL("count-deletes", nil))
-	}
+func (c *conn) merge(ctx context.Context, source *sqlgen.Source) (store.Changes, error) {
+	rows, err := c.countRows(ctx, source)
 	if err != nil {
 		return store.Changes{}, err
+	}
+	switch few, err := c.hasFewChanges(ctx, source, rows); {
+	case err != nil:
+		return store.Changes{}, err
+	case few:
+		return c.mergeReturning(ctx, source)
+	}
+	return c.mergeInPlace(ctx, source, rows)
+}
+
+// mergeInPlace works out its counts from the MERGE's total, and from the table's size before and after.
+func (c *conn) mergeInPlace(ctx context.Context, source *sqlgen.Source, before int64) (changes store.Changes, err error) {
+	if before > 0 && !source.NoDeletes {
+		if err := c.Query(ctx, store.Into(&changes.Deleted), source.SQL("count-deletes", nil)); err != nil {
+			return store.Changes{}, err
+		}
 	}
 	result, err := c.SQL.ExecContext(ctx, source.SQL("merge", nil))
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 	"github.com/tidemark/tidemark/manifest"
 )
 
-// DuckDB merges on several threads only when a table has several row groups.
+// RETURNING would lose some of so many updates.
 func TestALargeMergeCountsEveryRow(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it loads 800,000 rows")
