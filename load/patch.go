@@ -24,7 +24,7 @@ func (st *stager) parseOrPatch(intake *plan.Intake, part plan.Part, r *plan.Read
 		return err
 	}
 	var ways []func(ledger.File, *plan.Reading, ledger.Version) error
-	if found && file.Size >= old.Size {
+	if found && old.MayStart(file) {
 		ways = append(ways, st.parseAppended)
 	}
 	if found {

@@ -68,3 +68,13 @@ func TestPatchesLeaveFilesInTheirOrder(t *testing.T) {
 		})
 	}
 }
+
+// The digest of a version still stands for its erased rows, so it must not vouch for them.
+func TestAGrownFileBringsBackAKeyThatIsNoLongerErased(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, db *database) {
+		f := newFeed(t, patching{db, 1}, idV).put("1.csv", "id,v 1,a 2,b").run("inserted=2")
+		f.erase(load.Selection{Keys: [][]string{{"2"}}}, "deleted=1")
+		db.exec("DELETE FROM tidemark_erased")
+		f.put("1.csv", "id,v 1,a 2,b 3,c").run("inserted=2").table("1,a 2,b 3,c")
+	})
+}

@@ -52,6 +52,12 @@ func (v Version) MayAddSegment() bool {
 	return len(v.Segments) > 0 && len(v.Segments) < mostSegments && rows <= 2*v.Accepted
 }
 
+// MayStart reports whether a file may start with the version's stored rows, and the digest can tell.
+// It cannot once some of its rows have been erased, since the file may give them again.
+func (v Version) MayStart(file File) bool {
+	return file.Size >= v.Size && v.Storage.Digest.Rows() == v.Accepted
+}
+
 // RowRank returns the rank that the version's rows have in the history.
 func (v Version) RowRank() int64 { return v.Rank - v.Storage.RankLag }
 

@@ -35,6 +35,9 @@ type Digest struct {
 	head, whole sum
 }
 
+// Rows counts the rows that the digest stands for.
+func (d Digest) Rows() int64 { return d.rows }
+
 // storedDigest is a digest's binary form.
 type storedDigest struct {
 	Key         key
