@@ -133,13 +133,7 @@ func (st *stager) locate(versions []ledger.Version) (found []storedRows) {
 // so their values are compared only in a second query.
 func findTies(db *state.DB, table *sqlgen.Table, staged []ledger.Version) (ties []plan.Ties, err error) {
 	zips := slices.ContainsFunc(staged, func(v ledger.Version) bool { return len(v.Members) > 1 })
-	merged := map[int64]*plan.Ties{}
-	err = db.QueryOnVersions("count-merged", sqlgen.Args{"table": table, "zips": zips}, ledger.IDs(staged), func(rows *sql.Rows) error {
-		t := new(plan.Ties)
-		err := rows.Scan(&t.Version, &t.Merged)
-		merged[t.Version] = t
-		return err
-	})
+	merged, err := mergedByVersion(db, table, zips, ledger.IDs(staged))
 	versions := slices.Sorted(maps.Keys(merged))
 	if err == nil && db.Tables.Schema.DuplicateKeys != schema.DuplicateKeysLast {
 		err = db.QueryOnVersions("first-conflict", sqlgen.Args{"table": table}, versions, func(rows *sql.Rows) error {
@@ -157,14 +151,23 @@ func findTies(db *state.DB, table *sqlgen.Table, staged []ledger.Version) (ties 
 	return ties, err
 }
 
-// countMerged sums up the rows that lose a tie within each of some versions.
-func countMerged(db *state.DB, table *sqlgen.Table, versions ...int64) (sum int64, err error) {
-	err = db.QueryOnVersions("count-merged", sqlgen.Args{"table": table, "zips": false}, versions, func(rows *sql.Rows) error {
-		var merged int64
-		err := rows.Scan(new(int64), &merged)
-		sum += merged
+// mergedByVersion counts the rows that lose a tie, for each of some versions that has any.
+func mergedByVersion(db *state.DB, table *sqlgen.Table, zips bool, versions []int64) (map[int64]*plan.Ties, error) {
+	merged := map[int64]*plan.Ties{}
+	return merged, db.QueryOnVersions("count-merged", sqlgen.Args{"table": table, "zips": zips}, versions, func(rows *sql.Rows) error {
+		t := new(plan.Ties)
+		err := rows.Scan(&t.Version, &t.Merged)
+		merged[t.Version] = t
 		return err
 	})
+}
+
+// countMerged sums those up, for versions that have at most one member.
+func countMerged(db *state.DB, table *sqlgen.Table, versions ...int64) (sum int64, err error) {
+	merged, err := mergedByVersion(db, table, false, versions)
+	for _, t := range merged {
+		sum += t.Merged
+	}
 	return sum, err
 }
 
